@@ -1,0 +1,1 @@
+"""Jobs: their specs, their queue and their attempts."""

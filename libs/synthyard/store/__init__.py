@@ -1,0 +1,1 @@
+"""The store: one body of SQLAlchemy code over SQLite or Postgres."""

@@ -1,0 +1,118 @@
+"""Connections and transactions.
+
+The code is synchronous. Async callers hand a whole transaction to a thread, which costs one
+hop where an async driver pays one for each statement.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import sqlalchemy as sa
+
+from synthyard.events.record import PENDING_EVENTS, insert_events
+from synthyard.settings import Settings
+from synthyard.store import drivers
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_THREADS = 8
+_DEADLOCK_TRIES = 5
+
+
+class Store:
+    """An open store. Domain code is plain functions whose first argument is a connection."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.url = drivers.store_url(settings)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        # Called with each event once it is committed. A worker prints them.
+        self.echo: Callable[[dict[str, Any]], None] | None = None
+        self._reader, self._writer = drivers.create_engines(self.url, _THREADS)
+        self._write_turn: AbstractContextManager[Any] = (
+            threading.Lock() if self.is_sqlite else nullcontext()
+        )
+        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="synthyard-store")
+
+    @classmethod
+    def open(cls, settings: Settings) -> Store:
+        """Connect, create the tables of a new store, and check the format of an old one."""
+        from synthyard.store.versions import make_usable
+
+        store = cls(settings)
+        try:
+            make_usable(store)
+        except BaseException:
+            store.close()
+            raise
+        return store
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._reader.dispose()
+        self._writer.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        """A connection outside any transaction: each statement sees what is committed."""
+        with drivers.explained_faults(self.url), self._reader.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """One transaction. Keep it short: on SQLite it is the only writer."""
+        recorded: list[dict[str, Any]] = []
+        with (
+            drivers.explained_faults(self.url),
+            self._write_turn,
+            self._writer.connect() as connection,
+            connection.begin(),
+        ):
+            if self.is_sqlite:
+                drivers.begin_immediate(connection)
+            connection.info[PENDING_EVENTS] = recorded
+            yield connection
+            insert_events(connection, recorded)
+        if self.echo:
+            for event in recorded:
+                self.echo(event)
+
+    def read(
+        self, query: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        with self.reading() as connection:
+            return query(connection, *args, **kwargs)
+
+    def write(
+        self, change: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `change` in a transaction, and again if Postgres undid it to break a deadlock."""
+        tries_left = _DEADLOCK_TRIES
+        while True:
+            try:
+                with self.writing() as connection:
+                    return change(connection, *args, **kwargs)
+            except drivers.DeadlockError:
+                if not (tries_left := tries_left - 1):
+                    raise
+
+    async def aread(
+        self, query: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self.in_thread(partial(self.read, query, *args, **kwargs))
+
+    async def awrite(
+        self, change: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self.in_thread(partial(self.write, change, *args, **kwargs))
+
+    async def in_thread(self, work: Callable[[], T]) -> T:
+        """Run store work on the store's own threads, which agents' CPU work can't fill."""
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
