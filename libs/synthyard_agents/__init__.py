@@ -1,0 +1,1 @@
+"""The built-in agents, their tools, and the base of the LangGraph providers."""

@@ -1,0 +1,70 @@
+"""What an agent is asked to do, for each task.
+
+The super task is launched twice, and `SuperState.phase` says which launch this is.
+
+`plan`: survey the corpus and return `scopes`, a list of sub-questions, beside `title` and
+`markdown`. Without `scopes`, the list in `markdown` is read. Return `no_evidence: True` when
+nothing bears on the question.
+
+`combine`: write one document from `findings`, and return it as a synthesizer does. The marks in
+a finding are this job's fact ids, and their passages are in `launch.evidence.shown`.
+"""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+FEWEST_SCOPES = 3
+MOST_SCOPES = 7
+
+_PART_OF = "\n\nThis is one part of a wider question: "
+
+
+class SynthesisState(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    question: str
+    exploration_budget: int = Field(ge=0)
+    max_words: int | None = Field(default=None, ge=1)
+    start_nodes: tuple[str, ...] = ()
+
+    @field_validator("question")
+    @classmethod
+    def _refuse_blank(cls, question: str) -> str:
+        if not question.strip():
+            raise ValueError("it is blank")
+        return question
+
+
+class Finding(BaseModel):
+    """A finished synthesis, ready to be combined."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    job_id: str
+    scope: str
+    title: str
+    markdown: str
+    gaps: tuple[str, ...] = ()
+
+
+class SuperState(SynthesisState):
+    phase: Literal["plan", "combine"] = "plan"
+    # plan: exactly this many scopes. None leaves the choice, from 3 to 7, to the agent.
+    scope_count: int | None = Field(default=None, ge=1)
+    # combine: what there is, and the scopes that gave nothing. The workflow lists those as gaps.
+    findings: tuple[Finding, ...] = ()
+    missing_scopes: tuple[str, ...] = ()
+
+
+def scoped_question(scope: str, wider_question: str) -> str:
+    """A child's question. A scope such as "costs" means little without the question it serves."""
+    return f"{scope}{_PART_OF}{wider_question}"
+
+
+def split_scoped_question(question: str) -> tuple[str, str | None]:
+    """The scope and the wider question of a child, or the question and None for any other job."""
+    scope, _, wider_question = question.partition(_PART_OF)
+    return scope, wider_question or None
