@@ -1,0 +1,1 @@
+"""Corpora: their storage, their graph and their search."""
