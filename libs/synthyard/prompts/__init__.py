@@ -1,0 +1,1 @@
+"""The system prompt: its base, and the layers added to it."""
