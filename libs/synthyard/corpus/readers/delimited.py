@@ -1,0 +1,15 @@
+"""CSV and TSV, placed by row."""
+
+from __future__ import annotations
+
+from synthyard.corpus.readers.document import DocumentBuilder, ReadResult
+from synthyard.corpus.readers.rows import add_rows
+from synthyard.settings.reading import ReadingSettings
+from synthyard.text.decoding import decode
+from synthyard.text.tables import read_rows
+
+
+def read_csv(data: bytes, settings: ReadingSettings) -> ReadResult:
+    builder = DocumentBuilder()
+    add_rows(builder, read_rows(decode(data)), lambda number: f"row {number}")
+    return builder.result()

@@ -1,0 +1,1 @@
+"""Plain text in any script: decoding, tables, sentences and search terms."""
