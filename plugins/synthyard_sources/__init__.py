@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from synthyard.plugins.contract import Plugin
-from synthyard.plugins.sources import SourceContribution
+from synthyard.plugins.sources import Source, SourceConfig, SourceContribution
 
 __all__ = ["SourcesPlugin"]
 
@@ -14,4 +14,26 @@ class SourcesPlugin(Plugin):
     plugin_id = "sources"
 
     def sources(self) -> Sequence[SourceContribution]:
-        return ()
+        return (
+            SourceContribution("retriever", _retriever),
+            SourceContribution("mcp", _mcp),
+            SourceContribution("web", _web),
+        )
+
+
+def _retriever(config: SourceConfig) -> Source:
+    from synthyard_sources.retriever import RetrieverSource
+
+    return RetrieverSource(config)
+
+
+def _mcp(config: SourceConfig) -> Source:
+    from synthyard_sources.mcp_server import McpSource
+
+    return McpSource(config)
+
+
+def _web(config: SourceConfig) -> Source:
+    from synthyard_sources.web import WebSource
+
+    return WebSource(config)

@@ -1,0 +1,50 @@
+"""A fetched page as text, by the readers that files go through."""
+
+from __future__ import annotations
+
+from pathlib import PurePosixPath
+from urllib.parse import urlsplit
+
+from synthyard.corpus.readers import UnreadableFile, read_file
+from synthyard.settings.reading import ReadingSettings
+from synthyard_sources.fetcher import FetchError, Page
+
+_SUFFIXES = {
+    "text/html": ".html",
+    "application/xhtml+xml": ".html",
+    "application/pdf": ".pdf",
+    "text/plain": ".txt",
+    "text/markdown": ".md",
+    "text/csv": ".csv",
+}
+
+
+def read_page(page: Page) -> tuple[str, str]:
+    """The title and the text. Headings and code make poor facts, so they are left out."""
+    path = PurePosixPath(urlsplit(page.url).path)
+    name = f"{path.stem or 'page'}{_SUFFIXES.get(page.media_type, path.suffix)}"
+    try:
+        documents = read_file(name, _marked_with_charset(page), ReadingSettings()).documents
+    except UnreadableFile as error:
+        raise FetchError(f"it is {str(error).partition(';')[0]}") from None
+    paragraphs = [
+        document.text[block.start : block.end]
+        for document in documents
+        for block in document.blocks
+        if block.kind in ("paragraph", "row")
+    ]
+    if not paragraphs:
+        raise FetchError("it holds no text")
+    return documents[0].title, "\n\n".join(paragraphs)
+
+
+def _marked_with_charset(page: Page) -> bytes:
+    """The readers can't see the server's header, but they do heed a byte order mark."""
+    if not page.charset or not page.media_type.startswith("text/"):
+        return page.body
+    # As in browsers, since pages that say Latin-1 mean Windows' superset of it.
+    charset = "cp1252" if page.charset.lower() in ("iso-8859-1", "latin1") else page.charset
+    try:
+        return page.body.decode(charset).removeprefix("\ufeff").encode("utf-8-sig")
+    except (LookupError, ValueError):
+        return page.body
