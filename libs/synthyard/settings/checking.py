@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from pydantic import Field
+
 from synthyard.settings.section import Section
 
 
 class CheckSettings(Section):
-    pass
+    # The lowest score at which a sentence counts as supported.
+    support_threshold: float = Field(default=0.5, gt=0, le=1)

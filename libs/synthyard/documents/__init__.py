@@ -1,0 +1,1 @@
+"""Checked documents: the citation check, storage, exports and traces."""

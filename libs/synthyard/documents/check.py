@@ -1,0 +1,96 @@
+"""The citation check of a whole draft."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from synthyard.documents.layout import Block, Piece, Run, claims_of
+from synthyard.documents.linking import is_linking
+from synthyard.documents.model import Verdict
+from synthyard.documents.parsing import parse_blocks
+from synthyard.documents.support.claims import Source, check_claim
+from synthyard.jobs.evidence import Passage
+from synthyard.settings import Settings
+
+_MOST_NOTES = 30
+_SENTENCE_SHOWN = 200
+
+
+def check_markdown(markdown: str, shown: Mapping[str, Passage], settings: Settings) -> list[Block]:
+    """The draft's blocks, with a verdict on each claim. Invented citations are taken out."""
+    checker = _Checker(shown, settings.support_threshold)
+    return [checker.checked(block) for block in parse_blocks(markdown)]
+
+
+def repair_notes(markdown: str, shown: Mapping[str, Passage], settings: Settings) -> list[str]:
+    """What the agent should mend, one note a sentence. Empty when all holds."""
+    return describe_failures(claims_of(check_markdown(markdown, shown, settings)), _MOST_NOTES)
+
+
+def describe_failures(claims: Iterable[Piece], limit: int) -> list[str]:
+    failed = [claim for claim in claims if claim.failed]
+    notes = [f'"{_shortened(c.text)}" is {c.support}: {"; ".join(c.problems)}.' for c in failed]
+    more = [f"{len(notes) - limit} more sentences failed."] if len(notes) > limit else []
+    return notes[:limit] + more
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _SENTENCE_SHOWN else f"{text[:_SENTENCE_SHOWN]}…"
+
+
+def source_of(passage: Passage) -> Source:
+    return Source(passage.quote, f"{passage.title}\n{passage.locator}")
+
+
+class _Checker:
+    def __init__(self, shown: Mapping[str, Passage], threshold: float) -> None:
+        self._shown = shown
+        self._threshold = threshold
+
+    def checked(self, block: Block) -> Block:
+        pieces: list[Piece] = []
+        next_cited: Sequence[str] = ()
+        for piece in reversed(block.pieces):
+            pieces.append(self._checked_piece(piece, block, next_cited))
+            next_cited = piece.fact_ids or next_cited
+        return block.model_copy(update={"pieces": tuple(reversed(pieces))})
+
+    def _checked_piece(self, piece: Piece, block: Block, next_cited: Sequence[str]) -> Piece:
+        text, fact_ids = piece.text, piece.fact_ids
+        if invented := [fact_id for fact_id in fact_ids if fact_id not in self._shown]:
+            runs = tuple(r for r in piece.runs if r.kind != "cite" or r.text in self._shown)
+            problem = f"it cites {', '.join(invented)}, which the agent was never shown"
+            return Piece(runs=runs, support="unsupported", problems=(problem,))
+        if block.kind in ("heading", "header") or not text:
+            return piece
+        if fact_ids:
+            return _with(piece.runs, self._verdict(text, fact_ids))
+        if is_linking(text) or _is_label(piece, block):
+            return piece
+        # One citation often closes several sentences. It counts for those that it supports.
+        borrowed = [fact_id for fact_id in next_cited if fact_id in self._shown]
+        verdict = self._verdict(text, borrowed)
+        if verdict.support in ("quoted", "supported"):
+            return _with(_citing(piece.runs, borrowed), verdict)
+        return _with(piece.runs, self._verdict(text, ()))
+
+    def _verdict(self, text: str, fact_ids: Sequence[str]) -> Verdict:
+        sources = tuple(source_of(self._shown[fact_id]) for fact_id in fact_ids)
+        return check_claim(text, sources, self._threshold)
+
+
+def _with(runs: tuple[Run, ...], verdict: Verdict) -> Piece:
+    return Piece(runs=runs, support=verdict.support, score=verdict.score, problems=verdict.problems)
+
+
+def _citing(runs: tuple[Run, ...], fact_ids: Sequence[str]) -> tuple[Run, ...]:
+    return (*runs, *(Run(text=fact_id, kind="cite") for fact_id in fact_ids))
+
+
+def _is_label(piece: Piece, block: Block) -> bool:
+    """A few bold words that stand for a heading, alone or at the start of a paragraph."""
+    text = piece.text
+    is_short = len(text.split()) <= 5 and len(text) <= 50 and not any(map(str.isdigit, text))
+    is_bold = all(run.bold or not run.text.strip(" .:") for run in piece.runs)
+    leads = piece is block.pieces[0] and (len(block.pieces) > 1 or not text.endswith((".", "。")))
+    return block.kind == "paragraph" and is_short and is_bold and leads

@@ -1,0 +1,1 @@
+"""Whether passages support a claim. It needs no model and no network."""
