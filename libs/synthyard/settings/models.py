@@ -2,8 +2,36 @@
 
 from __future__ import annotations
 
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from synthyard.durations import Seconds
 from synthyard.settings.section import Section
+
+_PerMillion = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class ConfiguredPrice(BaseModel):
+    """USD for a million tokens."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    input: _PerMillion
+    output: _PerMillion
+    cache_read: _PerMillion | None = None
+    cache_write: _PerMillion | None = None
 
 
 class ModelSettings(Section):
-    pass
+    model_timeout: Seconds = 600.0
+    model_retries: int = Field(default=3, ge=0, le=100)
+    max_output_tokens: int = Field(default=16_000, ge=256)
+    writing_tokens: int = Field(default=4_000, ge=256)
+    prompt_cache: Literal["5m", "1h", "off"] = "5m"
+    # Each of these is keyed by a model, such as "anthropic:NAME", or by a vendor.
+    rate_limits: dict[str, Annotated[float, Field(gt=0, allow_inf_nan=False)]] = Field(
+        default_factory=dict
+    )
+    prices: dict[str, ConfiguredPrice] = Field(default_factory=dict)
+    model_options: dict[str, dict[str, Any]] = Field(default_factory=dict, repr=False)

@@ -1,0 +1,1 @@
+"""Calling models: recorded, cached and within a budget."""

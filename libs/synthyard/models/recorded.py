@@ -1,0 +1,136 @@
+"""`AgentContext.model`: a LangChain chat model that records, caches and budgets each call."""
+
+from __future__ import annotations
+
+import asyncio
+import concurrent.futures
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel, LanguageModelInput
+from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.runnables import Runnable
+from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_openai_tool
+from pydantic import PrivateAttr
+
+from synthyard.errors import LastingFault
+from synthyard.jobs.launch import Launch
+from synthyard.models.breakpoints import without_breakpoints
+from synthyard.models.budget import Budget
+from synthyard.models.calling import Caller
+
+_OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+# Other arguments could change the model, the system text or the price behind the record's back.
+_ARGUMENTS = {
+    "tools",
+    "tool_choice",
+    "parallel_tool_calls",
+    "strict",
+    "temperature",
+    "top_p",
+    "top_k",
+    "seed",
+    "response_format",
+}
+_DROPPED = {"cache_control", "ls_structured_output_format"}
+
+
+def recorded_model(launch: Launch, budget: Budget, system_prompt: str | None) -> BaseChatModel:
+    """Make it in the job's event loop. The vendor's client is made at the first call."""
+    model = RecordedModel(cache=False)
+    model._caller = Caller(launch, budget, system_prompt)
+    return model
+
+
+class RecordedModel(BaseChatModel):
+    """Sends exactly the recorded system prompt, and never pays twice for a stored reply."""
+
+    _caller: Caller = PrivateAttr()
+
+    @property
+    def _llm_type(self) -> str:
+        return "synthyard-recorded"
+
+    def bind_tools(
+        self,
+        tools: Sequence[dict[str, Any] | type | Callable[..., Any] | BaseTool],
+        *,
+        tool_choice: str | None = None,
+        **kwargs: Any,
+    ) -> Runnable[LanguageModelInput, AIMessage]:
+        schemas = [convert_to_openai_tool(tool) for tool in tools]
+        return self.bind(tools=schemas, tool_choice=tool_choice, **kwargs)
+
+    async def _agenerate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: object = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        conversation = _without_system(messages, self._caller.system_prompt)
+        max_tokens = min(filter(None, (kwargs.pop(n, None) for n in _OUTPUT_LIMITS)), default=None)
+        reply = await self._caller.reply(conversation, _binding(kwargs), max_tokens, stop)
+        return ChatResult(generations=[ChatGeneration(message=reply)])
+
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: object = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        """For a graph's synchronous nodes, which LangGraph runs in threads."""
+        caller = self._caller
+        if _running_loop() is caller.loop:
+            raise RuntimeError("In async code, call the model with `await model.ainvoke(...)`.")
+        call = self._agenerate(messages, stop, **kwargs)
+        future = asyncio.run_coroutine_threadsafe(call, caller.loop)
+        while not concurrent.futures.wait([future], timeout=0.1).done:
+            if caller.attempt.ending or caller.attempt.lost or caller.loop.is_closed():
+                future.cancel()
+                break
+        return future.result()
+
+
+def _without_system(messages: list[BaseMessage], system_prompt: str | None) -> list[BaseMessage]:
+    if messages and _is_system(messages[0]) and messages[0].text == system_prompt:
+        messages = messages[1:]
+    if any(map(_is_system, messages)):
+        raise LastingFault(
+            "The provider tried to send a system message other than the one on record.",
+            "Send `AgentContext.system_prompt` unchanged or no system message, and put other"
+            " text in a user message.",
+            kind="provider",
+        )
+    return [without_breakpoints(message) for message in messages]
+
+
+def _is_system(message: BaseMessage) -> bool:
+    role = getattr(message, "role", None)
+    return isinstance(message, SystemMessage) or role in ("system", "developer")
+
+
+def _binding(arguments: dict[str, Any]) -> str:
+    if unknown := sorted(arguments.keys() - _ARGUMENTS - _DROPPED):
+        raise LastingFault(
+            f"The provider passed {', '.join(unknown)} to the model, which is not on record.",
+            "Set a vendor's own options under [model_options] in synthyard.toml.",
+            kind="provider",
+        )
+    given = {k: v for k, v in arguments.items() if k in _ARGUMENTS and v is not None}
+    return json.dumps(given, ensure_ascii=False, separators=(",", ":"), default=_as_schema)
+
+
+def _as_schema(value: Any) -> dict[str, Any]:
+    return convert_to_openai_tool(value)
+
+
+def _running_loop() -> asyncio.AbstractEventLoop | None:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
