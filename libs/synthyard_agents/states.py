@@ -68,3 +68,8 @@ def split_scoped_question(question: str) -> tuple[str, str | None]:
     """The scope and the wider question of a child, or the question and None for any other job."""
     scope, _, wider_question = question.partition(_PART_OF)
     return scope, wider_question or None
+
+
+def title_for(question: str) -> str:
+    """A title for a document whose agent gave none."""
+    return " ".join(split_scoped_question(question)[0].split())[:200]

@@ -19,7 +19,7 @@ _FIX = (
 
 
 def read_project_documents(settings: Settings) -> str:
-    """The documents in their configured order, each under its name: 32 KB at most, mark included."""
+    """The documents in their order, each under its name: 32 KB at most, the mark included."""
     sections = []
     for configured in settings.project_documents:
         path = settings.resolve_path(configured)

@@ -1,0 +1,217 @@
+"""One launch's turns with its model, and what happens when a turn goes wrong."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext
+from typing import Any, cast
+
+from langchain_core.language_models import LanguageModelInput
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langchain_core.messages.tool import ToolCall
+from langchain_core.runnables import Runnable
+
+from synthyard.errors import LastingFault
+from synthyard.models.budget import BudgetExhausted, BudgetLow
+from synthyard.models.faults import ContextOverflow
+from synthyard.models.marks import persisted
+from synthyard.plugins.contract import AgentContext
+from synthyard_agents import lapses
+from synthyard_agents.briefs import task_brief
+from synthyard_agents.graphs import run_graph
+from synthyard_agents.loop import Progress, Step, loop_graph
+from synthyard_agents.recollection import digest
+from synthyard_agents.reminders import budget_reminder, correction
+from synthyard_agents.states import SynthesisState
+from synthyard_agents.tools import Toolbox, ToolResult
+from synthyard_agents.tools.finishing import FINISH_TOOL
+
+MAX_REPEATS = 5
+_LOOPING = "The model kept making the same call, so its exploring was stopped."
+_FINDINGS_CUT = "The findings were too long to be combined whole, so their ends were left out."
+_WRITE_NOW = f"No more exploring is possible, so this call was not made. Call {FINISH_TOOL} now."
+# A compaction that saves less than this is not worth another call.
+_WORTHWHILE = 0.85
+
+# The output of a run that is out of calls to its model, given the reason.
+Salvage = Callable[[str], Awaitable[dict[str, Any]]]
+
+
+class Conversation:
+    def __init__(self, context: AgentContext, state: SynthesisState, salvage: Salvage) -> None:
+        if context.model is None:
+            raise LastingFault(
+                f'The provider "{context.launch.provider_id}" needs a model, and has none.',
+                "Name one with --model, or use --provider extractive.",
+            )
+        self._context = context
+        self._launch = context.launch
+        self._model = context.model
+        self._state = state
+        self._salvage = salvage
+        self._toolbox = Toolbox.of(context.tools)
+        self._toolbox.submissions.expect(state)
+        self._bound: dict[str | None, Runnable[LanguageModelInput, AIMessage]] = {}
+
+    async def run(self, recursion_limit: int) -> dict[str, Any]:
+        brief = task_brief(self._state, self._launch.evidence.shown)
+        last = await run_graph(
+            loop_graph(),
+            self._context,
+            {"messages": [persisted(HumanMessage(brief.text))]},
+            recursion_limit=recursion_limit,
+            context=self,
+        )
+        return dict(last["output"])
+
+    async def think(self, messages: list[BaseMessage], progress: Progress) -> Step:
+        self._raise_stored_failure(progress)
+        window = messages[progress.window_start :]
+        try:
+            reply = await self._ask_model(window, progress)
+        except BudgetLow as low:
+            progress.limit = low.reason
+            return Step("think")
+        except BudgetExhausted as exhausted:
+            progress.limit = exhausted.reason
+            if self._toolbox.submissions.sent_back():
+                return await self._end_at_limit(progress)
+            return await self._compact(messages, progress) or await self._end_at_limit(progress)
+        except ContextOverflow:
+            return await self._compact(messages, progress) or self._end_in_overflow(progress)
+        if lapse := lapses.lapse_in(reply):
+            added = [lapses.as_history(reply, lapse), correction(lapse.correction, window)]
+            return await self._after_lapse(lapse, added, progress)
+        reply, progress.broken_calls = lapses.with_sendable_calls(reply, len(messages))
+        return Step("act", [reply])
+
+    async def act(self, messages: list[BaseMessage], progress: Progress) -> Step:
+        calls = cast(AIMessage, messages[-1]).tool_calls
+        results = []
+        for index, call in enumerate(calls):
+            results.append(await self._call_tool(call, f"{len(messages)}.{index}", progress))
+            if call["name"] == FINISH_TOOL and (output := self._toolbox.submissions.accepted()):
+                return _ending(output, progress)
+        answers = [_tool_message(*pair) for pair in zip(calls, results, strict=True)]
+        progress.broken_calls = []
+        if self._toolbox.log.has_refused and not progress.limit:
+            progress.limit = self._toolbox.submissions.exploration_limit_reason()
+        if all(result.is_futile for result in results):
+            return await self._after_lapse(lapses.BAD_CALLS, answers, progress)
+        progress.lapses = 0
+        _watch_for_loop(calls, progress)
+        return Step("think", answers)
+
+    async def _ask_model(self, window: list[BaseMessage], progress: Progress) -> AIMessage:
+        budget, left = self._context.budget, self._toolbox.log.exploration_left
+        if progress.limit or len(window) > 1:
+            reminder = budget_reminder(
+                exploration_left=left,
+                share_left=budget.share_left,
+                must_write=progress.limit is not None,
+                is_repeating=progress.repeats > 0,
+            )
+            window = [*window, reminder]
+        # Forcing a choice costs the cached prefix, so it waits until asking has failed.
+        choice = FINISH_TOOL if progress.limit else "any" if progress.lapses > 1 else None
+        if choice not in self._bound:
+            self._bound[choice] = self._model.bind_tools(self._context.tools, tool_choice=choice)
+        is_writing = progress.limit or not left or self._toolbox.submissions.sent_back()
+        with nullcontext() if is_writing else budget.exploring():
+            return await self._bound[choice].ainvoke(window)
+
+    async def _call_tool(self, call: ToolCall, place: str, progress: Progress) -> ToolResult:
+        name = call["name"]
+        if call["id"] in progress.broken_calls:
+            return self._toolbox.reject(name, lapses.BROKEN_ARGUMENTS, place=place)
+        if progress.limit and name != FINISH_TOOL:
+            return self._toolbox.reject(name, _WRITE_NOW, place=place)
+        return await self._toolbox.call(name, call["args"], place=place)
+
+    async def _after_lapse(
+        self, lapse: lapses.Lapse, added: Sequence[BaseMessage], progress: Progress
+    ) -> Step:
+        progress.lapses += 1
+        allowed = 0 if lapse is lapses.REFUSAL else self._launch.settings.max_corrections
+        if progress.lapses <= allowed:
+            return Step("think", added)
+        if progress.limit:
+            return await self._end_at_limit(progress)
+        if draft := self._toolbox.submissions.sent_back():
+            return _ending(draft, progress)
+        tries = f", even after {allowed} correction{'s' * (allowed != 1)}" if allowed else ""
+        cause = f"The model {self._launch.model} {lapse.cause}{tries}."
+        # Raised by the next step, so that this one is stored, and a retry asks the model anew.
+        progress.failure = [cause, lapse.fix, lapse.kind]
+        progress.failed_attempt = self._launch.attempt.number
+        return Step("think", added)
+
+    def _raise_stored_failure(self, progress: Progress) -> None:
+        if not progress.failure:
+            return
+        if progress.failed_attempt == self._launch.attempt.number:
+            cause, fix, kind = progress.failure
+            raise LastingFault(cause, fix, kind=kind)
+        progress.failure, progress.failed_attempt, progress.lapses = [], 0, 0
+
+    async def _compact(self, messages: list[BaseMessage], progress: Progress) -> Step | None:
+        """Start afresh from the task and notes, in half the room. None if that can't be done."""
+        size = sum(map(_size_of, messages[progress.window_start :]))
+        shown, calls = self._launch.evidence.shown, self._toolbox.log.calls
+        brief = task_brief(self._state, shown, room=size // 2)
+        room = size // 2 - len(brief.text)
+        notes = await asyncio.to_thread(digest, self._state.question, calls, shown, room)
+        opening = f"{brief.text}\n\n{notes}".strip()
+        if len(opening) > size * _WORTHWHILE:
+            return None
+        progress.window_start = len(messages)
+        progress.findings_were_cut = brief.is_cut
+        return Step("think", [persisted(HumanMessage(opening))])
+
+    async def _end_at_limit(self, progress: Progress) -> Step:
+        draft = self._toolbox.submissions.sent_back()
+        if draft is None:
+            progress.findings_were_cut = False
+        return _ending(draft or await self._salvage(progress.limit or ""), progress)
+
+    def _end_in_overflow(self, progress: Progress) -> Step:
+        if draft := self._toolbox.submissions.sent_back():
+            return _ending(draft, progress)
+        raise LastingFault(
+            f"The context window of {self._launch.model} is too small for the system prompt, "
+            "the tools and the question, even with the conversation compacted.",
+            "Shorten the prompt or the project documents, or use a model with a larger window.",
+            kind="context_overflow",
+        )
+
+
+def _ending(output: dict[str, Any], progress: Progress) -> Step:
+    cut = _FINDINGS_CUT if progress.findings_were_cut else None
+    reasons = filter(None, [progress.limit, cut, *output.get("partial_reasons", ())])
+    return Step("__end__", output={**output, "partial_reasons": list(dict.fromkeys(reasons))})
+
+
+def _watch_for_loop(calls: Sequence[ToolCall], progress: Progress) -> None:
+    described = json.dumps([(call["name"], call["args"]) for call in calls], sort_keys=True)
+    signature = hashlib.sha256(described.encode()).hexdigest()[:12]
+    progress.repeats = progress.repeats + 1 if signature == progress.last_calls else 0
+    progress.last_calls = signature
+    if progress.repeats >= MAX_REPEATS and not progress.limit:
+        progress.limit = _LOOPING
+
+
+def _tool_message(call: ToolCall, result: ToolResult) -> ToolMessage:
+    return ToolMessage(
+        result.text,
+        name=call["name"],
+        tool_call_id=call["id"],
+        status="error" if result.is_error else "success",
+    )
+
+
+def _size_of(message: BaseMessage) -> int:
+    calls = message.tool_calls if isinstance(message, AIMessage) else ()
+    return len(message.text) + sum(len(str(call["args"])) for call in calls)
