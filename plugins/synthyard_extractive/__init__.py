@@ -1,0 +1,39 @@
+"""The provider `extractive`: a LangGraph agent that quotes its sources and needs no model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from synthyard.plugins.contract import AgenticTaskContribution, Plugin, SystemPromptPolicy
+from synthyard_agents.provider import LangGraphProvider
+
+__all__ = ["ExtractivePlugin"]
+
+
+class _ExtractiveProvider(LangGraphProvider):
+    provider_id = "extractive"
+    system_prompt_policy: ClassVar[SystemPromptPolicy] = "unsupported"
+    needs_model = False
+
+
+class SynthesizerProvider(_ExtractiveProvider):
+    task_name = "synthesizer"
+    agent_module = "synthyard_extractive.synthesizer"
+    agent_class = "ExtractiveSynthesizer"
+
+
+class SuperSynthesizerProvider(_ExtractiveProvider):
+    task_name = "super_synthesizer"
+    agent_module = "synthyard_extractive.super_synthesizer"
+    agent_class = "ExtractiveSuperSynthesizer"
+
+
+class ExtractivePlugin(Plugin):
+    plugin_id = "extractive"
+
+    def agentic_tasks(self) -> Sequence[AgenticTaskContribution]:
+        return [
+            AgenticTaskContribution(provider.task_name, provider.provider_id, provider)
+            for provider in (SynthesizerProvider, SuperSynthesizerProvider)
+        ]

@@ -1,0 +1,61 @@
+"""Choosing sentences: the most worth for the words, and nothing twice."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from synthyard_extractive.candidates import Candidate
+
+# Each further sentence from one passage is worth this share of the one before.
+_SAME_FIND_DECAY = 0.7
+# Below this share of the best sentence's worth, a shorter document is the better one.
+_WORTH_FLOOR = 0.15
+# What any sentence costs a reader, in words. Without it, fragments would win.
+_SENTENCE_COST = 25
+_REPEAT_OVERLAP = 0.8
+
+
+def select(
+    candidates: Sequence[Candidate], fits: Callable[[Sequence[Candidate]], bool]
+) -> list[Candidate]:
+    """In the order of their choice, each after the sentences that it needs."""
+    chosen: list[Candidate] = []
+    taken: Counter[int] = Counter()
+    novelty = dict.fromkeys(candidates, 1.0)
+    floor = _WORTH_FLOOR * max((each.worth for each in candidates), default=0)
+
+    def gain(candidate: Candidate) -> float:
+        return candidate.worth * novelty[candidate] * _SAME_FIND_DECAY ** taken[candidate.place[0]]
+
+    def with_context(candidate: Candidate) -> list[Candidate]:
+        return [*(each for each in candidate.needs if each not in chosen), candidate]
+
+    def gain_for_words(candidate: Candidate) -> float:
+        words = sum(each.words for each in with_context(candidate))
+        return gain(candidate) / (words + _SENTENCE_COST)
+
+    while worthwhile := [each for each in novelty if gain(each) > floor]:
+        # The first is the answer, so its length is no matter.
+        best = max(worthwhile, key=gain_for_words if chosen else gain)
+        bundle = with_context(best)
+        del novelty[best]
+        is_repeat = any(overlap(new, old) >= _REPEAT_OVERLAP for new in bundle for old in chosen)
+        if is_repeat or not fits([*chosen, *bundle]):
+            continue
+        chosen += bundle
+        taken[best.place[0]] += 1
+        for added in bundle:
+            novelty.pop(added, None)
+            for other in novelty:
+                novelty[other] = min(novelty[other], 1 - overlap(other, added) ** 2)
+    return chosen
+
+
+def overlap(new: Candidate, old: Candidate) -> float:
+    """How much of `new` is said by `old`. Other figures make it another statement."""
+    if not new.terms:
+        return float(new.passage.quote == old.passage.quote)
+    share = len(new.terms & old.terms) / len(new.terms)
+    has_own_figure = any(term[0].isdigit() for term in new.terms - old.terms)
+    return min(share, 0.5) if has_own_figure else share
