@@ -54,3 +54,10 @@ def load_tool_calls(
     for row in connection.execute(query.order_by(tool_calls.c.number, tool_calls.c.at)):
         by_launch.setdefault(row.launch, []).append(ToolCall(**row._asdict()))
     return [call for calls in by_launch.values() for call in calls]
+
+
+def count_exploration(connection: sa.Connection, job_ids: list[JobId]) -> int:
+    query = sa.select(sa.func.count()).where(
+        tool_calls.c.job_id.in_(job_ids), tool_calls.c.explores
+    )
+    return connection.execute(query).scalar_one()

@@ -1,0 +1,58 @@
+"""Taking finished syntheses into a super job, so that its citations lead to their sources."""
+
+from __future__ import annotations
+
+import re
+
+import sqlalchemy as sa
+
+from synthyard.documents.checked import CheckedText
+from synthyard.documents.storage import load_checked
+from synthyard.errors import LastingFault
+from synthyard.jobs.evidence import Evidence
+from synthyard.jobs.record import JobId, JobRecord, find_jobs
+from synthyard.store.tables.jobs import jobs
+from synthyard_agents.states import Finding, split_scoped_question
+from synthyard_workflows.flow import Flow
+
+_MARK = re.compile(r"\[(f\d+)\]")
+
+
+async def require_syntheses(flow: Flow) -> None:
+    """Fail before anything is spent if a job that was passed in has no document."""
+    if syntheses := flow.job.spec.syntheses:
+        await flow.attempt.read(load_syntheses, list(syntheses))
+
+
+def load_syntheses(
+    connection: sa.Connection, job_ids: list[JobId]
+) -> list[tuple[JobRecord, CheckedText]]:
+    found = {job.id: job for job in find_jobs(connection, jobs.c.id.in_(job_ids))}
+    loaded = []
+    for job_id in dict.fromkeys(job_ids):
+        job = found.get(job_id)
+        if job is None or (text := load_checked(connection, job_id)) is None:
+            why = f"it is {job.status}, and has no document" if job else "there is no such job"
+            raise LastingFault(
+                f'The synthesis "{job_id}" can\'t be combined: {why}.',
+                "Pass the ids of jobs that succeeded; `synthyard jobs` lists them.",
+                kind="input",
+            )
+        loaded.append((job, text))
+    return loaded
+
+
+def take_in(job: JobRecord, text: CheckedText, evidence: Evidence) -> Finding:
+    """Fact ids are local to a job, so the finding's marks are renumbered as this job's."""
+    renumbered = dict(zip(text.passages, evidence.show(text.passages.values()), strict=True))
+
+    def renumber(mark: re.Match[str]) -> str:
+        return f"[{renumbered[mark[1]]}]" if mark[1] in renumbered else ""
+
+    return Finding(
+        job_id=job.id,
+        scope=split_scoped_question(job.spec.question)[0],
+        title=text.title,
+        markdown=_MARK.sub(renumber, text.body),
+        gaps=tuple(text.gaps),
+    )

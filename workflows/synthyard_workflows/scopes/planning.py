@@ -1,0 +1,107 @@
+"""Choosing a super job's scopes, and the child job for each."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from synthyard.errors import NoEvidenceError
+from synthyard.jobs.evidence import Passage
+from synthyard.jobs.record import JobId
+from synthyard.jobs.spec import MAX_QUESTION_LENGTH, JobSpec
+from synthyard.jobs.tool_calls import load_tool_calls
+from synthyard_agents.states import FEWEST_SCOPES, MOST_SCOPES, scoped_question
+from synthyard_workflows.dispatcher import dispatch
+from synthyard_workflows.flow import Flow
+from synthyard_workflows.scopes import shares
+from synthyard_workflows.scopes.reading import distinct, fallback_scopes, listed_scopes
+
+
+class Plan(BaseModel):
+    # The job's question, with what the user said to the planner.
+    question: str
+    scopes: list[str]
+    child_share: int
+    # Scopes beyond what the exploration budget could give even one call.
+    left_out: list[str] = []
+    gaps: list[str] = []
+
+
+async def plan_scopes(flow: Flow, job_id: JobId) -> Plan:
+    spec = flow.job.spec
+    if spec.scopes or (spec.syntheses and not spec.scope_count):
+        wanted = list(dict.fromkeys(scope.strip() for scope in spec.scopes))
+        return _within_budget(spec, spec.question, wanted, surveyed=0, gaps=[])
+    run = await dispatch(
+        flow,
+        "super_synthesizer",
+        state={"phase": "plan", "scope_count": spec.scope_count},
+        exploration_budget=shares.survey_share(
+            spec.exploration_budget, spec.scope_count or FEWEST_SCOPES
+        ),
+    )
+    calls = await flow.attempt.read(load_tool_calls, job_id, run.launch.name)
+    surveyed = sum(call.explores for call in calls)
+    answers = [
+        f"\nAsked “{call.arguments['question']}”, the user said: {call.answer}"
+        for call in calls
+        if call.outcome == "answered"
+    ]
+    scopes = _scopes_of(run.output, spec, run.launch.evidence.shown, surveyed)
+    if not scopes and not spec.syntheses:
+        raise NoEvidenceError(
+            "A survey found nothing that bears on the question.",
+            "Reword the question, or add documents that cover it.",
+        )
+    question = spec.question + "".join(answers)
+    return _within_budget(spec, question, scopes, surveyed=surveyed, gaps=run.launch.gaps)
+
+
+def child_params(spec: JobSpec, plan: Plan) -> list[dict[str, Any]]:
+    """How each child differs from its parent."""
+    return [
+        {
+            "task": "synthesizer",
+            "question": scoped_question(scope, plan.question)[:MAX_QUESTION_LENGTH],
+            "exploration_budget": plan.child_share,
+            "scopes": [],
+            "scope_count": None,
+            "syntheses": [],
+            # The combined text is what gets judged, and one bad sentence must not lose a scope.
+            "judge_model": None,
+            "strict": "drop" if spec.strict else None,
+        }
+        for scope in plan.scopes
+    ]
+
+
+def _scopes_of(
+    output: Mapping[str, Any], spec: JobSpec, shown: Mapping[str, Passage], surveyed: int
+) -> list[str]:
+    affordable = shares.useful_children(spec.exploration_budget - surveyed)
+    most = spec.scope_count or min(MOST_SCOPES, max(affordable, FEWEST_SCOPES))
+    if given := output.get("scopes"):
+        return distinct(map(str, [given] if isinstance(given, str) else given))[:most]
+    if output.get("no_evidence"):
+        return []
+    listed = listed_scopes(str(output.get("markdown", "")))
+    fewest = spec.scope_count or FEWEST_SCOPES
+    if len(listed) >= fewest:
+        return listed[:most]
+    return distinct([*listed, *fallback_scopes(shown)])[:fewest]
+
+
+def _within_budget(
+    spec: JobSpec, question: str, scopes: list[str], *, surveyed: int, gaps: list[str]
+) -> Plan:
+    affordable = spec.exploration_budget - surveyed
+    kept = scopes[:affordable]
+    return Plan(
+        question=question,
+        scopes=kept,
+        child_share=shares.child_share(spec.exploration_budget, surveyed, len(kept)),
+        left_out=scopes[affordable:],
+        gaps=gaps,
+    )
