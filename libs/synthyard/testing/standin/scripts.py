@@ -1,0 +1,42 @@
+"""A scripted model that does a plausible job, from nothing but the request."""
+
+from __future__ import annotations
+
+import re
+
+from synthyard.testing.standin.exchange import Call, Reply, Request, Script
+
+_QUESTION = re.compile(r"<question>\s*(.+?)\s*</question>|^Question:\s*([^\n]+)", re.M | re.S)
+_LONGEST_QUERY = 300
+
+
+def researcher(searches: int = 1, *, sentences: int = 5, delay: float = 0.0) -> Script:
+    """Search `searches` times, then finish with up to `sentences` facts, quoted and cited."""
+
+    def script(request: Request) -> Reply:
+        search, finish = request.tool("search_facts"), request.tool("finish_synthesis")
+        called = [call.name for call in request.calls]
+        is_delivered = called[-1:] == [finish] and request.turns[-1].role == "tool"
+        if search and (done := called.count(search)) < searches:
+            query = f"{question_of(request)} {done or ''}".strip()
+            return Reply(calls=[Call(search, {"query": query})], delay=delay)
+        if finish and not is_delivered:
+            return Reply(calls=[Call(finish, document(request, sentences))], delay=delay)
+        return Reply("Done.", delay=delay)
+
+    return script
+
+
+def question_of(request: Request) -> str:
+    texts = [turn.text for turn in request.turns if turn.role == "user"]
+    named = next(filter(None, map(_QUESTION.search, texts)), None)
+    # Command-line agents put notes of their own, in tags, before the task.
+    plain = next((text for text in texts if not text.lstrip().startswith("<")), "")
+    return ((named[1] or named[2]) if named else plain)[:_LONGEST_QUERY]
+
+
+def document(request: Request, sentences: int = 5) -> dict[str, str]:
+    """The arguments of `finish_synthesis`."""
+    facts = list(request.facts.items())[:sentences]
+    lines = [f"{text.strip()} [{fact_id}]" for fact_id, text in facts]
+    return {"title": "Findings", "markdown": "\n\n".join(lines) or "The search found nothing."}
