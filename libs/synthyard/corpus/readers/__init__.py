@@ -29,8 +29,8 @@ def refusal(name: str, size: int, settings: ReadingSettings) -> str | None:
         return "empty"
     if size > settings.max_file_mb * MEGABYTE:
         return (
-            f"too large: {size / MEGABYTE:,.1f} MB, where the limit is {settings.max_file_mb:g} MB; "
-            "split it or raise max_file_mb"
+            f"too large: {size / MEGABYTE:,.1f} MB, where the limit is "
+            f"{settings.max_file_mb:g} MB; split it or raise max_file_mb"
         )
     return None
 
@@ -41,7 +41,9 @@ def read_file(name: str, data: bytes, settings: ReadingSettings) -> ReadResult:
         raise UnreadableFile(reason)
     result = _read(name, data, settings)
     if not result.documents:
-        raise UnreadableFile("; ".join(["empty: it holds no text", *result.warnings]))
+        if result.warnings:
+            raise UnreadableFile(f"no text could be read: {'; '.join(result.warnings)}")
+        raise UnreadableFile("empty: it holds no text")
     stem = clean_title(PurePosixPath(name).stem)
     documents = [each if each.title else replace(each, title=stem) for each in result.documents]
     return ReadResult(documents, result.warnings)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
 from synthyard.errors import InputError
+from synthyard.settings.reading import ReadingSettings
 from synthyard.text.decoding import clean_text
 
 BlockKind = Literal["heading", "paragraph", "row", "code"]
@@ -13,6 +15,11 @@ BlockKind = Literal["heading", "paragraph", "row", "code"]
 MEGABYTE = 1_000_000
 _LONGEST_TITLE = 200
 _LONGEST_SECTION_NAME = 80
+_PLACEHOLDER_TITLE = re.compile(
+    r"^(untitled|unknown|about:|microsoft \w+ - )|\.(docx?|pptx?|xlsx?|pdf|dvi|tex|indd|html?|txt)$"
+    r"|^(word |powerpoint.)?(document|pr.sentation|slide|title|book)\s*\d*$",
+    re.IGNORECASE,
+)
 
 
 class UnreadableFile(InputError):
@@ -73,15 +80,22 @@ class DocumentBuilder:
         self._blocks.append(Block(start, start + len(text), place, kind))
         self._texts.append(text)
 
+    def start_section(self, locator: str) -> None:
+        self._section = locator
+
+    def note_broken(self, noun: str, numbers: list[int]) -> None:
+        if numbers:
+            self.warnings.append(f"{name_places(noun, numbers)} skipped: broken")
+
     @property
     def is_empty(self) -> bool:
         return not self._blocks
 
-    def result(self) -> ReadResult:
+    def result(self, *, title_from_heading: bool = True) -> ReadResult:
         """The title is the one that was set, else an opening heading, else left to the caller."""
         if self.is_empty:
             return ReadResult([], self.warnings)
-        opening = self._texts[0] if self._blocks[0].kind == "heading" else ""
+        opening = self._texts[0] if title_from_heading and self._blocks[0].kind == "heading" else ""
         title = clean_title(self.title) or clean_title(opening)
         document = ReadDocument(None, title, "\n\n".join(self._texts), self._blocks)
         return ReadResult([document], self.warnings)
@@ -95,7 +109,21 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
-def name_some(things: list[str] | list[int], most: int = 10) -> str:
-    """A list for a warning, which stays one line however much went wrong."""
-    named = ", ".join(map(str, things[:most]))
-    return named if len(things) <= most else f"{named} and {len(things) - most:,} more"
+def name_places(noun: str, numbers: list[int], most: int = 10) -> str:
+    """Such as "pages 2, 5", for a warning that stays one line however much went wrong."""
+    named = f"{noun}{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:most]))}"
+    return named if len(numbers) <= most else f"{named} and {len(numbers) - most:,} more"
+
+
+def check_page_count(count: int, noun: str, settings: ReadingSettings) -> None:
+    if count > settings.max_pages:
+        raise UnreadableFile(
+            f"too large: {count:,} {noun}, where the limit is {settings.max_pages:,}; "
+            "split it or raise max_pages"
+        )
+
+
+def usable_title(stated: str) -> str:
+    """The title in a file's properties, unless a program or a template put it there."""
+    title = clean_title(stated)
+    return "" if _PLACEHOLDER_TITLE.search(title) else title

@@ -7,10 +7,9 @@ import re
 from lxml import etree
 
 from synthyard.corpus.readers.document import BlockKind, DocumentBuilder
-from synthyard.corpus.readers.plain import join_lines
+from synthyard.corpus.readers.package import Element
+from synthyard.corpus.readers.plain import join_lines, raised
 from synthyard.corpus.readers.rows import add_table
-
-Element = etree._Element
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = frozenset(
@@ -87,10 +86,7 @@ def _opening_text(element: Element) -> str:
     text = element.text or ""
     if element.tag == "br":
         return "\u2029"
-    if element.tag == "sup" and text.lstrip("-−").isdigit():
-        # Run together, 10<sup>6</sup> would read as 106.
-        return text.translate(str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻"))
-    return text
+    return raised(text) if element.tag == "sup" else text
 
 
 def _add_whole(builder: DocumentBuilder, element: Element) -> bool:

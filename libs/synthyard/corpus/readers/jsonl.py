@@ -12,7 +12,7 @@ from synthyard.corpus.readers.document import (
     ReadResult,
     UnreadableFile,
     clean_title,
-    name_some,
+    name_places,
     shorten,
 )
 from synthyard.settings.reading import ReadingSettings
@@ -37,8 +37,7 @@ def read_jsonl(data: bytes, settings: ReadingSettings) -> ReadResult:
             fault = error.reason.partition(" (")[0]
             lines_by_fault.setdefault(fault, []).append(record.number)
     warnings = [
-        f"line{'s' * (len(lines) > 1)} {name_some(lines)} skipped: {fault}"
-        for fault, lines in lines_by_fault.items()
+        f"{name_places('line', lines)} skipped: {fault}" for fault, lines in lines_by_fault.items()
     ]
     if warnings and not documents:
         raise UnreadableFile(

@@ -13,6 +13,7 @@ from synthyard.text.decoding import decode
 
 ITEM_MARK = re.compile(r"\s*(?:[-*+•◦▪‣●]|\d{1,3}[.)])\s")
 _UNDERLINE = re.compile(r"\s*([-=~^*_#])\1{2,}\s*")
+_SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー，。、；：！？]"
 _BREAK_WITHOUT_SPACE = regex.compile(rf"(?<={_UNSPACED})\n(?={_UNSPACED})")
 
@@ -29,6 +30,11 @@ def read_text(data: bytes, settings: ReadingSettings) -> ReadResult:
 def join_lines(lines: list[str]) -> str:
     """Undo wrapping, which adds no space in scripts that are written without them."""
     return _BREAK_WITHOUT_SPACE.sub("", "\n".join(line.strip() for line in lines))
+
+
+def raised(text: str) -> str:
+    """A superscript number in its own characters, or ten to the sixth would read as 106."""
+    return text.translate(_SUPERSCRIPTS) if text.strip().lstrip("-−").isdigit() else text
 
 
 def _paragraphs(text: str) -> Iterator[tuple[int, list[str]]]:
