@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.tools import BaseTool
 
 from synthyard.jobs.evidence import Passage
 from synthyard.jobs.launch import Launch
@@ -25,6 +25,18 @@ _QUERY = {
     "properties": {"query": {"type": "string", "description": "What to look for, in words."}},
     "required": ["query"],
 }
+
+
+class _SourceTool(BaseTool):
+    """StructuredTool would take an argument named `config` or `run_manager` for its own."""
+
+    ask: Callable[[dict[str, Any]], Awaitable[str]]
+
+    async def _arun(self, /, **arguments: Any) -> str:
+        return await self.ask(arguments)
+
+    def _run(self, /, **arguments: Any) -> str:
+        raise NotImplementedError("A source's tool is async.")
 
 
 async def source_tools(launch: Launch) -> list[BaseTool]:
@@ -54,27 +66,27 @@ def tool_name(source: str, tool: str = "search") -> str:
 
 
 def _search_tool(launch: Launch, sources: JobSources, name: str) -> BaseTool:
-    async def search(**arguments: Any) -> str:
+    async def search(arguments: dict[str, Any]) -> str:
         query = arguments.get("query")
         if not isinstance(query, str) or not query.strip():
             return "Give `query`: what to look for, in words."
         return _as_text(await sources.search(name, query), launch.evidence.shown)
 
     description = _describe(launch, name, "Search it for facts to cite.")
-    return StructuredTool(
-        name=tool_name(name), description=description, args_schema=_QUERY, coroutine=search
+    return _SourceTool(
+        name=tool_name(name), description=description, args_schema=_QUERY, ask=search
     )
 
 
 def _own_tool(launch: Launch, sources: JobSources, name: str, tool: SourceTool) -> BaseTool:
-    async def call(**arguments: Any) -> str:
+    async def call(arguments: dict[str, Any]) -> str:
         return _as_text(await sources.call(name, tool.name, arguments), launch.evidence.shown)
 
-    return StructuredTool(
+    return _SourceTool(
         name=tool_name(name, tool.name),
         description=_describe(launch, name, tool.description),
         args_schema={"type": "object", "properties": {}, **tool.parameters},
-        coroutine=call,
+        ask=call,
     )
 
 
@@ -87,12 +99,10 @@ def _describe(launch: Launch, name: str, use: str) -> str:
 def _as_text(answer: Answer, shown: Mapping[str, Passage]) -> str:
     if answer.failure:
         return f"The source failed: {answer.failure}. Go on with what else you have."
-    lines = []
-    for runs in answer.results:
-        fact_ids = [fact_id for run in runs for fact_id in run]
-        first = shown[fact_ids[0]]
-        lines.append(f"From {first.title} <{first.uri}>:")
-        lines += [f"[{fact_id}] {shown[fact_id].quote}" for fact_id in fact_ids]
-    lines += [f"Not read in full: {page}." for page in answer.unread]
-    # One a line, so that a page can't pass its text off as another fact.
-    return "\n".join(" ".join(line.split()) for line in lines) or "The source found nothing."
+    # The package of tools imports this module.
+    from synthyard_agents.tools.facts import fact_lines, one_line
+
+    fact_ids = [fact_id for runs in answer.results for run in runs for fact_id in run]
+    lines = fact_lines((fact_id, shown[fact_id]) for fact_id in fact_ids)
+    lines += [f"Not read in full: {one_line(page, 500)}." for page in answer.unread]
+    return "\n".join(lines) or "The source found nothing."

@@ -15,6 +15,7 @@ from synthyard.plugins.sources import SourceResult
 _TEXT_KEYS = ("text", "content", "page_content", "body", "snippet", "abstract", "description")
 _URI_KEYS = ("url", "uri", "link", "html_url", "source")
 _TITLE_KEYS = ("title", "name")
+_LIST_KEYS = ("results", "hits", "items", "matches", "documents", "data")
 
 
 def results_of(reply: CallToolResult, address: str, *, title: str) -> list[SourceResult]:
@@ -50,7 +51,7 @@ def _read_record(record: Mapping[str, Any], origin: SourceResult) -> Iterator[So
         uri=_first_text(record, _URI_KEYS) or origin.uri,
         title=_first_text(record, _TITLE_KEYS) or origin.title,
     )
-    nested = [value for value in record.values() if _is_list_of_records(value)]
+    nested = [value for key, value in record.items() if _holds_results(key, value)]
     if text := _first_text(record, _TEXT_KEYS):
         yield replace(origin, text=text)
     elif nested or len(record) == 1:
@@ -65,8 +66,10 @@ def _labelled(key: str, value: Any) -> Any:
     return f"{key}: {value}" if isinstance(value, int | float) else value
 
 
-def _is_list_of_records(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(item, Mapping) for item in value)
+def _holds_results(key: str, value: Any) -> bool:
+    if not isinstance(value, list):
+        return False
+    return key in _LIST_KEYS or (bool(value) and all(isinstance(item, Mapping) for item in value))
 
 
 def _first_text(record: Mapping[str, Any], keys: tuple[str, ...]) -> str | None:

@@ -95,7 +95,8 @@ class McpSource(Source):
                     cwd=self._config.folder,
                 )
                 # A worker's standard error holds its events and nothing else.
-                transport = stdio_client(server, stack.enter_context(Path(os.devnull).open("w")))
+                discard = stack.enter_context(Path(os.devnull).open("w"))  # noqa: SIM115
+                transport = stdio_client(server, discard)
             yield await stack.enter_async_context(Client(transport))
 
     async def _offered_tools(self, client: Client) -> list[Tool]:
