@@ -17,12 +17,13 @@ from synthyard.jobs.launch import Launch
 from synthyard.models import replies
 from synthyard.models.breakpoints import has_notes
 from synthyard.models.budget import Budget, Reservation
-from synthyard.models.clients import VendorClient, client_for
+from synthyard.models.clients import Binding, VendorClient, client_for
 from synthyard.models.faults import TooMuchOutput, diagnose
 from synthyard.models.marks import noted
 from synthyard.models.names import setting_key
 from synthyard.models.rate import take_slot
 from synthyard.models.sizing import RequestSize, size_request, token_bound
+from synthyard.models.thinking import as_signed, keep_reminders
 from synthyard.models.usage import Usage
 
 # For a longer wait the job gives up its slot and is queued again.
@@ -34,7 +35,7 @@ _CUT_OFF = "The model's last reply was cut off at its limit on output tokens."
 @dataclass(frozen=True)
 class _Request:
     messages: Sequence[BaseMessage]
-    binding: str
+    binding: Binding
     stop: list[str] | None
     size: RequestSize
 
@@ -60,12 +61,13 @@ class Caller:
     async def reply(
         self,
         messages: Sequence[BaseMessage],
-        binding: str,
+        binding: Binding,
         max_tokens: int | None,
         stop: list[str] | None,
     ) -> AIMessage:
-        preamble = f"{self.model} {stop} {self.system_prompt} {binding}"
-        request = _Request(messages, binding, stop, size_request(preamble, messages))
+        preamble = f"{self.model} {stop} {self.system_prompt} {binding.tools}"
+        size = size_request(preamble, messages)
+        request = _Request(messages, binding, stop, size)
         reply = await self._replay(request) or await self._call(request, max_tokens)
         self._note_cut(replies.ending_of(reply) == "truncated")
         return reply
@@ -117,7 +119,7 @@ class Caller:
         try:
             reply = await self._ask_server(client, request, reservation)
             reply = noted(replies.without_unfinished_calls(reply), request=request.size.sha256)
-            return await self._store(reply, request, reservation)
+            return await self._store(keep_reminders(reply, request.messages), request, reservation)
         finally:
             self._under_way -= 1
 
@@ -125,10 +127,11 @@ class Caller:
         self, client: VendorClient, request: _Request, reservation: Reservation
     ) -> AIMessage:
         limit = reservation.max_output_tokens
+        messages = as_signed(request.messages, set(request.size.intact))
         try:
             async with asyncio.timeout(self._settings.model_timeout):
                 return await client.call(
-                    self.system_prompt, request.messages, request.binding, limit, request.stop
+                    self.system_prompt, messages, request.binding, limit, request.stop
                 )
         except OutputParserException:
             # Ollama's client raises at broken tool arguments. An agent can correct an empty reply.

@@ -8,8 +8,9 @@ import os
 import re
 from collections import OrderedDict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from langchain_core.exceptions import ModelInvalidRequestError
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
 
@@ -18,6 +19,7 @@ from synthyard.models.allowance import LEAST_OUTPUT
 from synthyard.models.breakpoints import unmarked, with_breakpoints
 from synthyard.models.faults import KEY_VARIABLES, URL_VARIABLES, missing_key, without_secrets
 from synthyard.models.names import check_name, setting_key, split_model
+from synthyard.models.thinking import without_thinking
 from synthyard.settings import Settings
 
 _CACHED = 32
@@ -35,9 +37,21 @@ _CLIENT_VARIABLES = (
     "OPENAI_API_BASE",
     "GEMINI_API_KEY",
 )
-_NO_FORCED_TOOLS = re.compile(r"tool_choice.*(not supported|not allowed|thinking)|forces tool use")
+# What some models refuse, and how they say so. Lists of such models would soon be out of date.
+_QUIRKS = {
+    "no_forced_tools": r"tool_choice.*(not supported|not allowed)|forces tool use",
+    "responses_only": r"/?v1/responses",
+    "bound_thinking": r"bound to a different conversation",
+}
 
 _clients: OrderedDict[tuple[object, ...], asyncio.Future[VendorClient]] = OrderedDict()
+
+
+class Binding(NamedTuple):
+    """What an agent has bound to the model, as JSON."""
+
+    tools: str
+    options: str
 
 
 class VendorClient:
@@ -51,8 +65,8 @@ class VendorClient:
         if self.vendor == "anthropic" and settings.prompt_cache != "off":
             lifetime = {"ttl": "1h"} if settings.prompt_cache == "1h" else {}
             self._mark = {"type": "ephemeral", **lifetime}
-        self._bindings: dict[str, dict[str, Any]] = {}
-        self._may_force_tools = True
+        self._bindings: dict[Binding, dict[str, Any]] = {}
+        self._quirks: set[str] = set()
         limits = (
             self._options.get("max_tokens") or settings.max_output_tokens,
             (self.chat.profile or {}).get("max_output_tokens"),
@@ -69,22 +83,41 @@ class VendorClient:
         self,
         system_prompt: str | None,
         messages: Sequence[BaseMessage],
-        binding: str,
+        binding: Binding,
         max_output_tokens: int,
         stop: list[str] | None,
     ) -> AIMessage:
-        """`binding` is the JSON of the tools and the other arguments that an agent has bound."""
-        request = self._request(system_prompt, messages)
-        arguments = {**self._bind(binding), **self._output_limit(max_output_tokens, stop)}
-        try:
-            result = await self.chat.agenerate([request], stop=stop, **arguments)
-        except Exception as error:
-            if not (self._may_force_tools and _NO_FORCED_TOOLS.search(str(error).lower())):
-                raise
-            self._may_force_tools, self._bindings = False, {}
-            return await self.call(system_prompt, messages, binding, max_output_tokens, stop)
+        result = None
+        while result is None:
+            known = frozenset(self._quirks)
+            if "bound_thinking" in known:
+                messages = without_thinking(messages, only_stale=True)
+            request = self._request(system_prompt, messages)
+            arguments = {**self._bind(binding), **self._output_limit(max_output_tokens, stop)}
+            try:
+                result = await self.chat.agenerate([request], stop=stop, **arguments)
+            except Exception as error:
+                messages = self._adapt(error, known, messages)
         reply = getattr(next(iter(result.generations[0]), None), "message", None)
         return reply if isinstance(reply, AIMessage) else AIMessage("")
+
+    def _adapt(
+        self, error: Exception, known: frozenset[str], messages: Sequence[BaseMessage]
+    ) -> Sequence[BaseMessage]:
+        """Learn from a refusal that costs nothing and can be avoided, or else raise it."""
+        said = str(error).lower() if isinstance(error, ModelInvalidRequestError) else ""
+        quirk = next((name for name, sign in _QUIRKS.items() if re.search(sign, said)), None)
+        if quirk and quirk not in known:
+            self._quirks.add(quirk)
+            self._bindings.clear()
+            if quirk == "responses_only":
+                self.chat = self.chat.model_copy(update={"use_responses_api": True})
+            return messages
+        if quirk == "bound_thinking":
+            thoughtless = without_thinking(messages, only_stale=False)
+            if thoughtless != messages:
+                return thoughtless
+        raise error
 
     def _request(
         self, system_prompt: str | None, messages: Sequence[BaseMessage]
@@ -95,18 +128,19 @@ class VendorClient:
         system = [SystemMessage([block])] if system_prompt else []
         return [*system, *with_breakpoints(messages, self._mark)]
 
-    def _bind(self, binding: str) -> dict[str, Any]:
+    def _bind(self, binding: Binding) -> dict[str, Any]:
         if binding not in self._bindings:
             if len(self._bindings) >= _CACHED:
                 self._bindings.clear()
-            self._bindings[binding] = self._vendor_arguments(json.loads(binding))
+            self._bindings[binding] = self._vendor_arguments(binding)
         return self._bindings[binding]
 
-    def _vendor_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        tools, choice = arguments.pop("tools", None), arguments.pop("tool_choice", None)
+    def _vendor_arguments(self, binding: Binding) -> dict[str, Any]:
+        arguments: dict[str, Any] = json.loads(binding.options)
+        tools, choice = json.loads(binding.tools), arguments.pop("tool_choice", None)
         if not tools:
             return arguments
-        if choice and self._may_force_tools:
+        if choice and "no_forced_tools" not in self._quirks:
             arguments["tool_choice"] = self._spell_choice(choice)
         bound: dict[str, Any] = dict(vars(self.chat.bind_tools(tools, **arguments))["kwargs"])
         bound["tools"] = [unmarked(tool) for tool in bound["tools"]]

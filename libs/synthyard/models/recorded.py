@@ -21,6 +21,7 @@ from synthyard.jobs.launch import Launch
 from synthyard.models.breakpoints import without_breakpoints
 from synthyard.models.budget import Budget
 from synthyard.models.calling import Caller
+from synthyard.models.clients import Binding
 
 _OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 # Other arguments could change the model, the system text or the price behind the record's back.
@@ -33,7 +34,6 @@ _ARGUMENTS = {
     "top_p",
     "top_k",
     "seed",
-    "response_format",
 }
 _DROPPED = {"cache_control", "ls_structured_output_format"}
 
@@ -114,19 +114,21 @@ def _is_system(message: BaseMessage) -> bool:
     return isinstance(message, SystemMessage) or role in ("system", "developer")
 
 
-def _binding(arguments: dict[str, Any]) -> str:
+def _binding(arguments: dict[str, Any]) -> Binding:
     if unknown := sorted(arguments.keys() - _ARGUMENTS - _DROPPED):
         raise LastingFault(
             f"The provider passed {', '.join(unknown)} to the model, which is not on record.",
             "Set a vendor's own options under [model_options] in synthyard.toml.",
             kind="provider",
         )
-    given = {k: v for k, v in arguments.items() if k in _ARGUMENTS and v is not None}
-    return json.dumps(given, ensure_ascii=False, separators=(",", ":"), default=_as_schema)
+    options = {k: v for k, v in arguments.items() if k in _ARGUMENTS and v is not None}
+    tools = options.pop("tools", [])
+    return Binding(_as_json(tools), _as_json(options))
 
 
-def _as_schema(value: Any) -> dict[str, Any]:
-    return convert_to_openai_tool(value)
+def _as_json(value: object) -> str:
+    compact = (",", ":")
+    return json.dumps(value, ensure_ascii=False, separators=compact, default=convert_to_openai_tool)
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

@@ -38,6 +38,8 @@ _preamble_bound = lru_cache(maxsize=32)(token_bound)
 class RequestSize:
     # Covers all but the unstable messages, which a resumed agent may word otherwise.
     sha256: str
+    # The places of the replies that still follow exactly what they answered.
+    intact: list[int]
     input_tokens: int
     likely: Usage
     growth_tokens: int
@@ -49,33 +51,42 @@ def size_request(preamble: str, messages: Sequence[BaseMessage]) -> RequestSize:
     If the request extends one whose reply it holds, the server's own count covers that part.
     """
     texts = [_text_of(message) for message in messages]
+    sha256, intact = _fingerprint(preamble, messages, texts)
+    counts = ((at, usage) for at in reversed(intact) if (usage := usage_of(messages[at])))
+    at, before = next(counts, (0, None))
+    if before is None:
+        bound = _REQUEST_OVERHEAD + _preamble_bound(preamble) + _bound_of(texts)
+        return RequestSize(sha256, intact, bound, Usage(bound * 2 // 3, 200), _LEAST_GROWTH)
+    # Hidden reasoning is not in the reply's text, yet can be read again as input.
+    added = max(_bound_of([texts[at]]), before.output_tokens + _MESSAGE_OVERHEAD)
+    added += _bound_of(texts[at + 1 :])
+    added += _bound_of([texts[early] for early in range(at) if is_unstable(messages[early])])
+    likely = _likely_after(before, added * 2 // 3)
+    return RequestSize(
+        sha256, intact, before.input_tokens + added, likely, max(added, _LEAST_GROWTH)
+    )
+
+
+def _fingerprint(
+    preamble: str, messages: Sequence[BaseMessage], texts: list[str]
+) -> tuple[str, list[int]]:
     digest = hashlib.sha256(preamble.encode(errors="replace"))
-    counted: tuple[int, Usage] | None = None
+    intact = []
     for at, (message, text) in enumerate(zip(messages, texts, strict=True)):
-        answers_this_prefix = notes_of(message).get("request") == digest.hexdigest()
-        if answers_this_prefix and (usage := usage_of(message)):
-            counted = (at, usage)
+        if (answered := notes_of(message).get("request")) and answered == digest.hexdigest():
+            intact.append(at)
         if not is_unstable(message):
             digest.update(text.encode(errors="replace"))
-    if counted is None:
-        bound = _REQUEST_OVERHEAD + _preamble_bound(preamble) + _bound_of(texts)
-        return RequestSize(digest.hexdigest(), bound, Usage(bound * 2 // 3, 200), _LEAST_GROWTH)
-    return _extend(digest.hexdigest(), counted[1], texts[counted[0] :])
+    return digest.hexdigest(), intact
 
 
-def _extend(sha256: str, before: Usage, added_texts: list[str]) -> RequestSize:
-    reply, *rest = added_texts
-    # Hidden reasoning is not in the reply's text, yet can be read again as input.
-    added = max(_bound_of([reply]), before.output_tokens + _MESSAGE_OVERHEAD) + _bound_of(rest)
-    likely_added = added * 2 // 3
-    cached = before.cache_read_tokens + before.cache_write_tokens
-    likely = Usage(
-        input_tokens=before.input_tokens + likely_added,
+def _likely_after(before: Usage, added: int) -> Usage:
+    return Usage(
+        input_tokens=before.input_tokens + added,
         output_tokens=before.output_tokens,
-        cache_read_tokens=cached,
-        cache_write_tokens=likely_added if before.cache_write_tokens else 0,
+        cache_read_tokens=before.cache_read_tokens + before.cache_write_tokens,
+        cache_write_tokens=added if before.cache_write_tokens else 0,
     )
-    return RequestSize(sha256, before.input_tokens + added, likely, max(added, _LEAST_GROWTH))
 
 
 def _bound_of(texts: list[str]) -> int:

@@ -14,14 +14,13 @@ from synthyard.testing.standin.anthropic_cache import (
     marks_in,
     prefixes_of,
 )
-from synthyard.testing.standin.anthropic_rules import AFTER_THINKING, check_request
+from synthyard.testing.standin.anthropic_rules import AFTER_THINKING, check_request, signature
 from synthyard.testing.standin.dialect import (
     Dialect,
     Refused,
     compact,
     event,
     pieces,
-    sign,
     text_of,
 )
 from synthyard.testing.standin.exchange import Call, Json, Reply, Request, Turn
@@ -77,7 +76,7 @@ class Anthropic(Dialect):
             "type": "message",
             "role": "assistant",
             "model": request.model,
-            "content": _content(reply),
+            "content": _content(request.body, reply),
             "stop_reason": "tool_use" if uses_tools else _STOP_REASONS[reply.ending],
             "stop_sequence": None,
             "usage": _usage(request.body, usage),
@@ -122,10 +121,11 @@ def _turns(role: str, blocks: list[Json]) -> list[Turn]:
     ]
 
 
-def _content(reply: Reply) -> list[Json]:
+def _content(body: Json, reply: Reply) -> list[Json]:
     blocks: list[Json] = []
     if thinking := reply.thinking:
-        blocks.append({"type": "thinking", "thinking": thinking, "signature": sign(thinking)})
+        signed = signature(body, thinking, body["messages"])
+        blocks.append({"type": "thinking", "thinking": thinking, "signature": signed})
     if reply.text:
         blocks.append({"type": "text", "text": reply.text})
     for call in reply.calls:

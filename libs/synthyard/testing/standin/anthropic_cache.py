@@ -68,10 +68,10 @@ def prefixes_of(body: Json) -> Iterator[Prefix]:
     message_settings = compact([body.get("tool_choice"), body.get("thinking")])
     tokens = 0
     for at, (role, block) in enumerate(blocks, 1):
-        plain = _plain(block)
+        content = plain(block)
         settings = "" if role in ("tools", "system") else message_settings
-        digest.update(compact([role, settings, plain]).encode(errors="replace"))
-        tokens += count_tokens(plain["text"] if plain.get("type") == "text" else compact(plain))
+        digest.update(compact([role, settings, content]).encode(errors="replace"))
+        tokens += count_tokens(content["text"] if "text" in content else compact(content))
         marks = [*marks_in(block), body.get("cache_control") if at == len(blocks) else None]
         mark = next(filter(None, marks), None)
         yield Prefix(digest.digest(), tokens, mark.get("ttl", "5m") if mark else None)
@@ -95,8 +95,9 @@ def marks_in(block: Json) -> list[Json]:
     return [part["cache_control"] for part in (*inner, block) if part.get("cache_control")]
 
 
-def _plain(block: Json) -> Json:
-    plain = {key: block[key] for key in sorted(block) if key != "cache_control"}
+def plain(block: Json) -> Json:
+    """The block without breakpoints, in one form however it was written."""
+    content = {key: block[key] for key in sorted(block) if key != "cache_control"}
     if block.get("type") == "tool_result":
-        plain["content"] = [_plain(part) for part in as_blocks(block.get("content"))]
-    return plain
+        content["content"] = [plain(part) for part in as_blocks(block.get("content"))]
+    return content

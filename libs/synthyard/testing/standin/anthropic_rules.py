@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from itertools import takewhile
 
-from synthyard.testing.standin.anthropic_cache import as_blocks, blocks_of, marks_in
-from synthyard.testing.standin.dialect import refuse_unknown, require, sign
+from synthyard.testing.standin.anthropic_cache import as_blocks, blocks_of, marks_in, plain
+from synthyard.testing.standin.dialect import compact, refuse_unknown, require, sign
 from synthyard.testing.standin.exchange import Json
 
 FIELDS = (
@@ -26,6 +26,7 @@ _BLOCK_FIELDS = {
     "tool_use": "type id name input cache_control caller toolset_name",
     "tool_result": "type tool_use_id content is_error cache_control toolset_name",
 }
+_STRICT_MODEL = re.compile(r"claude-((fable|mythos)-5-[1-9]|(opus|sonnet)-5-[5-9])(?!\d)")
 _NAME = re.compile(r"[a-zA-Z0-9_-]{1,128}")
 
 
@@ -44,8 +45,31 @@ def check_request(body: Json, headers: Mapping[str, str]) -> None:
         _check_block(block, "system")
     for at in range(len(body["messages"])):
         _check_message(body["messages"], at)
-    _check_calls(_merged(body["messages"]))
+    _check_signatures(body)
+    # Newer models go on without thinking that was left out.
+    _check_calls(_merged(body["messages"]), needs_thinking=not _STRICT_MODEL.match(body["model"]))
     _check_breakpoints(body)
+
+
+def signature(body: Json, thinking: str, before: list[Json]) -> str:
+    """Newer models bind thinking to the tools, the system prompt and the messages `before` it."""
+    if not _STRICT_MODEL.match(body["model"]):
+        return sign(thinking)
+    blocks = blocks_of({**body, "messages": before})
+    past = [[role, plain(block)] for role, block in blocks if block.get("type") != "thinking"]
+    return f"{sign(thinking)}.{sign(compact(past))}"
+
+
+def _check_signatures(body: Json) -> None:
+    for at, message in enumerate(body["messages"]):
+        for block in as_blocks(message["content"]):
+            if block["type"] == "thinking":
+                invalid = f"messages.{at}.content.0: Invalid `signature` in `thinking` block."
+                require(block["signature"].startswith(sign(block["thinking"])), invalid)
+                require(
+                    block["signature"] == signature(body, block["thinking"], body["messages"][:at]),
+                    f"{invalid} The block is bound to a different conversation.",
+                )
 
 
 def _check_tools(body: Json) -> None:
@@ -67,6 +91,10 @@ def _check_tools(body: Json) -> None:
     choice = body.get("tool_choice") or {"type": "auto"}
     require(choice["type"] in ("auto", "any", "tool", "none"), "tool_choice: Input tag is invalid")
     require(tools or choice["type"] in ("auto", "none"), "tool_choice needs tools")
+    require(
+        choice["type"] in ("auto", "none") or not _STRICT_MODEL.match(body["model"]),
+        'tool_choice: type "tool" and "any" are not supported for this model.',
+    )
     if choice["type"] == "tool":
         require(choice["name"] in names, f"Tool '{choice['name']}' not found in provided tools")
 
@@ -108,9 +136,6 @@ def _check_block(block: Json, where: str) -> None:
         refuse_unknown(block, _BLOCK_FIELDS[kind], f"{where}.{kind}.{_EXTRA}")
     if kind == "text":
         require(block["text"].strip(), f"{where}: text content blocks must be non-empty")
-    elif kind == "thinking":
-        is_signed = block.get("signature") == sign(block["thinking"])
-        require(is_signed, f"{where}: Invalid `signature` in `thinking` block")
     elif kind == "tool_use":
         require(_NAME.fullmatch(block["id"]), f"{where}.tool_use.id: should match {_NAME.pattern}")
         require(isinstance(block["input"], dict), f"{where}.tool_use.input: should be an object")
@@ -129,7 +154,7 @@ def _merged(messages: list[Json]) -> list[tuple[str, list[Json]]]:
     return turns
 
 
-def _check_calls(turns: list[tuple[str, list[Json]]]) -> None:
+def _check_calls(turns: list[tuple[str, list[Json]]], *, needs_thinking: bool) -> None:
     asked: list[str] = []
     every_id: list[str] = []
     for at, (_, blocks) in enumerate([*turns, ("user", [])]):
@@ -146,7 +171,8 @@ def _check_calls(turns: list[tuple[str, list[Json]]]) -> None:
         )
         asked = [block["id"] for block in blocks if block["type"] == "tool_use"]
         every_id += asked
-        if at == len(turns) - 2 and any(call_id.endswith(AFTER_THINKING) for call_id in asked):
+        has_thought = any(call_id.endswith(AFTER_THINKING) for call_id in asked)
+        if needs_thinking and has_thought and at == len(turns) - 2:
             require(
                 blocks[0]["type"] in ("thinking", "redacted_thinking"),
                 f"messages.{at}.content.0.type: Expected `thinking` or `redacted_thinking`",

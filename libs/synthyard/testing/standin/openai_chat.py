@@ -32,6 +32,7 @@ REFUSAL = "I can't help with that."
 
 _NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 _REASONING_MODEL = re.compile(r"o\d|gpt-[5-9]")
+_RESPONSES_MODEL = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 _PART_TYPES = ("text", "image_url", "input_audio", "file", "refusal")
 
 
@@ -124,6 +125,12 @@ def _check_options(request: Request) -> None:
     require(
         "max_tokens" not in body or not _REASONING_MODEL.match(request.model),
         "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
+    )
+    require(
+        not (request.tools and _RESPONSES_MODEL.match(request.model))
+        or body.get("reasoning_effort") == "none",
+        f"Function tools with reasoning_effort are not supported for {request.model} in"
+        " /v1/chat/completions. To use function tools, use /v1/responses.",
     )
     require(request.stream or not body.get("stream_options"), "'stream_options' needs 'stream'.")
     for name in ("tool_choice", "parallel_tool_calls"):

@@ -6,7 +6,8 @@ import re
 
 from synthyard.testing.standin.exchange import Call, Reply, Request, Script
 
-_QUESTION = re.compile(r"<question>\s*(.+?)\s*</question>|^Question:\s*([^\n]+)", re.M | re.S)
+_QUESTION = re.compile(r"^Question: (.+)", re.MULTILINE)
+_PLANNING = re.compile(r"divide the question into (\d+)")
 _LONGEST_QUERY = 300
 
 
@@ -20,6 +21,8 @@ def researcher(searches: int = 1, *, sentences: int = 5, delay: float = 0.0) -> 
         if search and (done := called.count(search)) < searches:
             query = f"{question_of(request)} {done or ''}".strip()
             return Reply(calls=[Call(search, {"query": query})], delay=delay)
+        if finish and not is_delivered and (scopes := _plan(request)):
+            return Reply(calls=[Call(finish, {"title": "Plan", "markdown": scopes})], delay=delay)
         if finish and not is_delivered:
             return Reply(calls=[Call(finish, document(request, sentences))], delay=delay)
         return Reply("Done.", delay=delay)
@@ -27,12 +30,19 @@ def researcher(searches: int = 1, *, sentences: int = 5, delay: float = 0.0) -> 
     return script
 
 
+def _plan(request: Request) -> str:
+    """A list of scopes, if that is what the task asks for."""
+    asked = next(filter(None, (_PLANNING.search(turn.text) for turn in request.turns[:3])), None)
+    numbers = range(1, int(asked[1]) + 1) if asked else ()
+    return "\n".join(f"- {question_of(request)} (part {number})" for number in numbers)
+
+
 def question_of(request: Request) -> str:
     texts = [turn.text for turn in request.turns if turn.role == "user"]
     named = next(filter(None, map(_QUESTION.search, texts)), None)
     # Command-line agents put notes of their own, in tags, before the task.
     plain = next((text for text in texts if not text.lstrip().startswith("<")), "")
-    return ((named[1] or named[2]) if named else plain)[:_LONGEST_QUERY]
+    return (named[1] if named else plain)[:_LONGEST_QUERY]
 
 
 def document(request: Request, sentences: int = 5) -> dict[str, str]:
