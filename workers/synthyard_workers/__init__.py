@@ -1,0 +1,1 @@
+"""Workers: the two engines, and the processes that serve a pool."""

@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from synthyard.engines import Engine, load_engine
-from synthyard.pools.roster import is_served
-
 from synthyard.jobs.record import JobId, get_job
+from synthyard.pools.roster import needs_worker
 from synthyard.settings import load_settings
 from synthyard.store.database import Store
 
@@ -65,8 +64,9 @@ class ClientBase:
             def keep_served() -> None:
                 if checks:
                     checks[0]()
-                elif not self._store.read(is_served, job.pool):
-                    checks.append(stack.enter_context(self._engine.local_worker(job)))
+                elif self._store.read(needs_worker, job):
+                    worker = self._engine.local_worker(job, self._registry)
+                    checks.append(stack.enter_context(worker))
 
             yield keep_served
 

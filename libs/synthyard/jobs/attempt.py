@@ -72,6 +72,12 @@ class Attempt:
         reading = partial(self.store.read, query, *args, **kwargs)
         return await self.store.in_thread(partial(self._through_outages, reading))
 
+    def read_own_writes(self, query: Callable[[sa.Connection], T]) -> T:
+        """A blocking `read` that also sees what is still deferred."""
+        if self._deferred:
+            self.write_blocking(lambda _: None)
+        return self._through_outages(partial(self.store.read, query))
+
     async def write(
         self, change: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
@@ -105,8 +111,8 @@ class Attempt:
         It cancels the job's task, so no `except Exception` in an agent can swallow it.
         """
         self.stop(ending)
-        await asyncio.Event().wait()
-        raise AssertionError("only cancellation ends the wait")
+        await asyncio.sleep(0)
+        raise asyncio.CancelledError
 
     async def step_boundary(self) -> None:
         """Say that all work so far is stored. A draining worker hands the job on here."""
@@ -124,6 +130,11 @@ class Attempt:
     def detach(self) -> None:
         """The workflow is over: a late `stop` must not cancel the last write."""
         self._task = None
+
+    def discard_deferred(self) -> None:
+        """Give up what is deferred, so that a change that can't be stored doesn't block the end."""
+        with self._write_turn:
+            self._deferred.clear()
 
     def _cancel_task(self) -> None:
         if self._task:

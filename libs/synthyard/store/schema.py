@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -67,3 +68,19 @@ def upsert(connection: sa.Connection, table: sa.Table) -> Any:
     from sqlalchemy.dialects import postgresql
 
     return postgresql.insert(table)
+
+
+@cache
+def upsert_statement(table: sa.Table, *, replace: bool) -> sa.Executable:
+    """An INSERT of whole rows that replaces, or keeps, a row with the same primary key.
+
+    It is text because SQLAlchemy compiles an ON CONFLICT clause anew at every execution.
+    """
+    names = [column.name for column in table.c]
+    keys = ", ".join(column.name for column in table.primary_key)
+    changes = ", ".join(f"{c.name} = excluded.{c.name}" for c in table.c if not c.primary_key)
+    statement = sa.text(
+        f"INSERT INTO {table.name} ({', '.join(names)}) VALUES (:{', :'.join(names)}) "
+        f"ON CONFLICT ({keys}) DO {f'UPDATE SET {changes}' if replace else 'NOTHING'}"
+    )
+    return statement.bindparams(*(sa.bindparam(c.name, type_=c.type) for c in table.c))

@@ -32,7 +32,9 @@ jobs = sa.Table(
     # The number of the lease. It rises at every claim.
     sa.Column("attempt", sa.Integer, nullable=False, default=0),
     sa.Column("worker_id", Text),
+    # Workers lost in a row under this job, and how far it had come at the last of them.
     sa.Column("losses", sa.Integer, nullable=False, default=0),
+    sa.Column("steps_at_loss", sa.Integer, nullable=False, default=0),
     sa.Column("retries", sa.Integer, nullable=False, default=0),
     sa.Column("ready_at", Moment, nullable=False, default=0),
     sa.Column("sends", sa.Integer, nullable=False, default=0),
@@ -47,6 +49,7 @@ jobs = sa.Table(
     sa.Column("started_at", Moment),
     sa.Column("finished_at", Moment),
     sa.Index(None, "status", "pool", "rank", "seq"),
+    sa.Index(None, "status", "pool", "sends", "rank", "seq"),
     sa.Index(None, "status", "seq"),
     sa.Index(None, "root_id"),
     sa.Index(None, "batch", "seq"),

@@ -1,0 +1,194 @@
+"""Looking at jobs and steering them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from textwrap import shorten
+from typing import TYPE_CHECKING
+
+import click
+
+from synthyard.errors import ConflictError, NotFoundError
+from synthyard_cli.selectors import selected_job_ids, selector_options
+from synthyard_cli.terminal import (
+    json_option,
+    one_line,
+    pass_client,
+    print_json,
+    print_table,
+    print_text,
+    say,
+    warn,
+)
+
+if TYPE_CHECKING:
+    from synthyard import Client, JobSelector, JobStatus
+
+_ROWS_ON_A_TERMINAL = 50
+
+
+@click.command(epilog="Example: synthyard jobs --batch may --status failed")
+@click.option("--children", is_flag=True, help="List the children of super jobs too.")
+@click.option("-n", "--limit", type=click.IntRange(1), metavar="N", help="Only the newest N.")
+@json_option
+@selector_options
+@pass_client
+def jobs(
+    client: Client, selector: JobSelector | None, children: bool, limit: int | None, as_json: bool
+) -> None:
+    """List jobs, newest first."""
+    from synthyard import JobSelector
+
+    is_short = limit is None and not as_json and click.get_text_stream("stdout").isatty()
+    selector = replace(selector or JobSelector(), include_children=children)
+    found = client.jobs(selector, limit=_ROWS_ON_A_TERMINAL if is_short else limit)
+    print_statuses(found, as_json)
+    if not found:
+        say("There are no such jobs.")
+    elif is_short and len(found) == _ROWS_ON_A_TERMINAL:
+        say(f"These are the newest {_ROWS_ON_A_TERMINAL}. --limit N shows more.")
+
+
+def print_statuses(statuses: Sequence[JobStatus], as_json: bool) -> None:
+    if as_json:
+        for job in statuses:
+            print_json(job)
+    elif statuses:
+        rows = [
+            (
+                job.job_id,
+                _status_word(job),
+                job.created_at.astimezone().strftime("%b %d %H:%M"),
+                cost_of(job),
+                shorten(job.question, 70, placeholder="…"),
+            )
+            for job in statuses
+        ]
+        print_table(("JOB", "STATUS", "ENQUEUED", "COST", "QUESTION"), rows)
+
+
+def _status_word(job: JobStatus) -> str:
+    return f"{job.status} (partial)" if job.partial else job.status
+
+
+def cost_of(job: JobStatus) -> str:
+    if job.cost_usd is None:
+        return "unknown"
+    return f"{'~' * job.cost_is_estimate}${job.cost_usd:.4f}"
+
+
+@click.command(epilog="Example: synthyard status 3f9c2a7be1d04c55")
+@click.argument("job_id", metavar="JOB")
+@json_option
+@pass_client
+def status(client: Client, job_id: str, as_json: bool) -> None:
+    """Show a job: its state, cost and children, and why it isn't moving."""
+    job = client.status(job_id)
+    if as_json:
+        print_json(job)
+        return
+    for name, value in _details(job).items():
+        if value not in (None, ""):
+            first, *rest = str(value).split("\n") if name == "error" else [str(value)]
+            print_text(f"{name:<12} {one_line(first)}")
+            for line in rest:
+                print_text(f"{'':<12} {line}")
+    for place, child in enumerate(job.children, 1):
+        branch = "└─" if place == len(job.children) else "├─"
+        summary = f"{child.job_id}  {_status_word(child):<11} {cost_of(child)}"
+        print_text(f"{branch} {summary}  {one_line(shorten(child.question, 70, placeholder='…'))}")
+
+
+def _details(job: JobStatus) -> dict[str, object]:
+    asked = job.question_for_user
+    return {
+        "job": job.job_id,
+        "question": job.question,
+        "status": _status_word(job),
+        "note": job.note,
+        "asks": asked and asked.question,
+        "options": asked and ", ".join(asked.options),
+        "to answer": asked and f"synthyard answer {asked.job_id} TEXT",
+        "error": job.error,
+        "corpus": job.corpus,
+        "changed": ", ".join(job.changed_sources),
+        "provider": job.provider,
+        "model": job.model,
+        "base prompt": job.base_prompt_sha256,
+        "pool": job.pool,
+        "batch": job.batch,
+        "labels": ", ".join(f"{key}={value}" for key, value in job.labels.items()),
+        "parent": job.parent_job_id,
+        "supersedes": job.supersedes,
+        "attempts": job.attempts,
+        "cost": f"{cost_of(job)}, {job.tokens:,} tokens",
+    }
+
+
+@click.command(epilog='Example: synthyard answer 3f9c2a7be1d04c55 "Only since 2020"')
+@click.argument("job_id", metavar="JOB")
+@click.argument("text")
+@click.option("--question-id", metavar="ID", help="Which question, if the job has several.")
+@json_option
+@pass_client
+def answer(client: Client, job_id: str, text: str, question_id: str | None, as_json: bool) -> None:
+    """Answer the question that a job waits on."""
+    question = client.answer(job_id, text, question_id=question_id)
+    if as_json:
+        print_json(question)
+    if note := client.status(question.job_id).note:
+        warn(note)
+
+
+@click.command(epilog="Example: synthyard cancel --batch may")
+@click.argument("job_ids", metavar="[JOB]…", nargs=-1)
+@json_option
+@selector_options
+@pass_client
+def cancel(
+    client: Client, job_ids: tuple[str, ...], selector: JobSelector | None, as_json: bool
+) -> None:
+    """Stop jobs, with their children and the calls under way."""
+    from synthyard.jobs.record import UNFINISHED
+
+    chosen = selected_job_ids(client, job_ids, selector, default_status=UNFINISHED)
+    # Newest first, so that workers don't start the queued ones as the running ones stop.
+    _change_each(client.cancel, chosen[::-1], as_json, is_strict=selector is None)
+
+
+@click.command(epilog="Example: synthyard retry --batch may --status failed")
+@click.argument("job_ids", metavar="[JOB]…", nargs=-1)
+@json_option
+@selector_options
+@pass_client
+def retry(
+    client: Client, job_ids: tuple[str, ...], selector: JobSelector | None, as_json: bool
+) -> None:
+    """Go on with failed or cancelled jobs from their last checkpoint.
+
+    Selectors pick the failed ones, unless --status says otherwise.
+    """
+    chosen = selected_job_ids(client, job_ids, selector, default_status=("failed",))
+    _change_each(client.retry, chosen, as_json, is_strict=selector is None)
+
+
+def _change_each(
+    change: Callable[[str], JobStatus], job_ids: Sequence[str], as_json: bool, *, is_strict: bool
+) -> None:
+    """One job that refuses doesn't keep the change from the others."""
+    changed, refusals = [], []
+    for job_id in job_ids:
+        try:
+            changed.append(change(job_id))
+        except (ConflictError, NotFoundError) as refusal:
+            refusals.append(refusal)
+    print_statuses(changed, as_json)
+    for note in {job.note for job in changed if job.note}:
+        warn(note)
+    if not job_ids:
+        say("None of the selected jobs needed it.")
+    for refused in refusals[:-1] if is_strict else refusals:
+        warn(refused.cause)
+    if refusals and is_strict:
+        raise refusals[-1]

@@ -1,0 +1,91 @@
+"""Keeping the user company while one job runs: its progress, and its questions."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from synthyard.errors import ConflictError, InputError
+from synthyard_cli.terminal import has_terminal, one_line, say, warn
+
+if TYPE_CHECKING:
+    from synthyard import Client, JobStatus, Question
+
+_PROGRESS_EVERY = 0.2
+
+
+def follow_job(client: Client, job_id: str) -> JobStatus:
+    """Wait for a job, doing it here if nobody serves its pool, and ask its questions."""
+    progress = _Progress(client, job_id)
+    try:
+        while True:
+            status = client._await_job(job_id, on_poll=progress.show_now_and_then)
+            progress.show()
+            if not (status.question_for_user and has_terminal()):
+                return status
+            ask_at_terminal(client, status.question_for_user)
+    except (KeyboardInterrupt, click.Abort):
+        say(
+            f"\nThe job is kept. Go on with `synthyard wait {job_id} --work`, "
+            f"or end it with `synthyard cancel {job_id}`."
+        )
+        raise KeyboardInterrupt from None
+
+
+def ask_at_terminal(client: Client, question: Question) -> None:
+    say(f"\nThe agent asks: {one_line(question.question)}")
+    for place, option in enumerate(question.options, 1):
+        say(f"  {place}. {one_line(option)}")
+    label = "Answer (yes or no)" if question.kind == "confirm" else "Answer"
+    while True:
+        try:
+            text = click.prompt(label, err=True)
+            client.answer(question.job_id, text, question_id=question.question_id)
+        except ConflictError as error:
+            warn(error.cause)
+        except InputError as error:
+            say(str(error))
+            continue
+        return
+
+
+class _Progress:
+    def __init__(self, client: Client, job_id: str) -> None:
+        from synthyard.events.tail import EventFilter
+
+        self._client = client
+        self._wanted = EventFilter(job_id=job_id)
+        self._cursor = 0
+        self._started_at = self._shown_at = time.monotonic()
+
+    def show_now_and_then(self) -> None:
+        if time.monotonic() - self._shown_at >= _PROGRESS_EVERY:
+            self.show()
+
+    def show(self) -> None:
+        page = self._client._event_page(self._wanted, self._cursor)
+        self._cursor, self._shown_at = page.cursor, time.monotonic()
+        for event in page.events:
+            if line := _describe(event):
+                child = f"[{event['job_id'][:6]}] " if event.get("parent_job_id") else ""
+                say(f"{self._shown_at - self._started_at:6.1f}s  {child}{one_line(line)}")
+
+
+def _describe(event: dict[str, Any]) -> str | None:
+    match event:
+        case {"event": "job.enqueued", "job_id": job_id}:
+            return f"enqueued as {job_id}"
+        case {"event": "agent.launch", "provider_id": provider, "resumed": resumed}:
+            model = f" on {event['model']}" if event.get("model") else ""
+            return f"{'resumed' if resumed else 'launched'} {provider}{model}"
+        case {"event": "tool.call", "tool": tool}:
+            return f"called {tool}"
+        case {"event": "job.waiting", "waiting_for": "children", "children": count}:
+            return f"waiting for {count} child jobs"
+        case {"event": "job.retried", "delay_seconds": delay}:
+            return f"met a passing fault; trying again in {delay:g} s"
+        case {"event": "job.finished", "status": status}:
+            return f"{status}, in part" if event.get("partial") else str(status)
+    return None

@@ -1,0 +1,89 @@
+"""The job options, made from `JobSpec` so that both always have the same names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+import click
+
+from synthyard.errors import InputError
+from synthyard.jobs.spec import JobSpec
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+# A flag that can be repeated names one item.
+_SINGULAR = {
+    "labels": "label",
+    "scopes": "scope",
+    "sources": "source",
+    "start_nodes": "start_node",
+    "syntheses": "synthesis",
+}
+_METAVARS = {
+    "N": ("exploration_budget", "token_budget", "max_words", "scope_count"),
+    "USD": ("max_cost_usd", "input_price", "output_price"),
+    "TEXT": ("system_prompt", "user_instructions", "scopes"),
+    "FILE": ("system_prompt_file",),
+    "DURATION": ("timeout", "ask_timeout"),
+    "KEY=VALUE": ("labels",),
+    "KEY": ("idempotency_key",),
+    "JOB": ("syntheses",),
+}
+
+
+def job_options(command: Command) -> Command:
+    """Add a flag for each field. `given_options` reads their values."""
+    for name, field in reversed(JobSpec.model_fields.items()):
+        if name == "question":
+            continue
+        flag = _SINGULAR.get(name, name).replace("_", "-")
+        if field.annotation is bool:
+            option = click.option(f"--{flag}/--no-{flag}", default=None, help=field.description)
+        else:
+            choices = "|".join(_choices(field.annotation))
+            metavar = next((m for m, names in _METAVARS.items() if name in names), "NAME")
+            option = click.option(
+                f"--{flag}",
+                name,
+                metavar=choices or metavar,
+                multiple=name in _SINGULAR,
+                help=field.description,
+            )
+        command = option(command)
+    return command
+
+
+def _choices(annotation: Any) -> tuple[str, ...]:
+    if get_origin(annotation) is Literal:
+        return get_args(annotation)
+    return tuple(choice for member in get_args(annotation) for choice in _choices(member))
+
+
+def given_options(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The job options that the user gave, ready for `parse_spec`."""
+    given = {name: value for name, value in values.items() if value not in (None, ())}
+    if "labels" in given:
+        given["labels"] = parse_pairs(given["labels"], "--label")
+    return given
+
+
+def parse_pairs(pairs: Iterable[str], flag: str) -> dict[str, str]:
+    parsed = {}
+    for pair in pairs:
+        key, separator, value = pair.partition("=")
+        if not key or not separator:
+            raise InputError(f'{flag} "{pair}" is not a pair.', f"Write it as {flag} KEY=VALUE.")
+        parsed[key] = value
+    return parsed
+
+
+def read_input_file(path: str) -> bytes:
+    """The bytes of a file that a flag names. `-` is standard input."""
+    try:
+        return click.get_binary_stream("stdin").read() if path == "-" else Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"{Path(path).absolute()} can't be read: {error.strerror}.", "Correct the path."
+        ) from None

@@ -1,0 +1,76 @@
+"""Reading and following the log."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+
+from synthyard.client.base import AsyncClientBase, ClientBase, streaming_twin, twin
+from synthyard.durations import to_moment
+from synthyard.errors import UnavailableError
+from synthyard.events.tail import Event, EventFilter, EventPage, latest_events, read_events
+from synthyard.jobs.record import JobId, get_job
+from synthyard.jobs.selection import JobSelector
+
+_log = logging.getLogger("synthyard")
+
+_FOLLOW_EVERY = 0.1
+
+
+class Events(ClientBase):
+    def events(
+        self,
+        job_id: JobId | None = None,
+        *,
+        selector: JobSelector | None = None,
+        names: Sequence[str] = (),
+        where: Mapping[str, object] | None = None,
+        since: datetime | timedelta | str | None = None,
+        after: int = 0,
+        follow: bool = False,
+    ) -> Iterator[Event]:
+        """Events in order, from the one after the `event_id` given.
+
+        Following one job ends when the job does. Following the yard goes on through outages.
+        """
+        wanted = EventFilter(
+            job_id=job_id,
+            selector=selector,
+            names=[names] if isinstance(names, str) else names,
+            where=where or {},
+            since=None if since is None else to_moment(since),
+        )
+        store, is_away = self._store, False
+        while True:
+            try:
+                has_ended = job_id is not None and store.read(get_job, job_id).is_finished
+                page = self._event_page(wanted, after)
+            except UnavailableError as error:
+                if not follow:
+                    raise
+                if not is_away:
+                    _log.warning("%s Following goes on when it is back.", error.cause)
+                is_away = True
+                self._sleep(1)
+                continue
+            yield from page.events
+            after, is_away = page.cursor, False
+            if page.caught_up and (has_ended or not follow):
+                return
+            if page.caught_up:
+                self._sleep(_FOLLOW_EVERY)
+
+    def _event_page(self, wanted: EventFilter, after: int) -> EventPage:
+        return self._store.read(read_events, wanted, after)
+
+    def _latest_events(
+        self, wanted: EventFilter, most: int, before: int | None = None
+    ) -> list[Event]:
+        return self._store.read(latest_events, wanted, most, before)
+
+
+class AsyncEvents(AsyncClientBase):
+    events = streaming_twin(Events.events)
+    _event_page = twin(Events._event_page)
+    _latest_events = twin(Events._latest_events)

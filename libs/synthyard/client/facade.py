@@ -1,0 +1,107 @@
+"""The one object that a program needs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from synthyard.client.base import in_own_thread, twin
+from synthyard.client.corpora import AsyncCorpora, Corpora
+from synthyard.client.documents import AsyncDocuments, Documents
+from synthyard.client.events import AsyncEvents, Events
+from synthyard.client.jobs import AsyncJobs, Jobs
+from synthyard.documents.model import Document
+from synthyard.jobs.questions import Question
+from synthyard.jobs.spec import JobSpec
+from synthyard.jobs.status import JobStatus
+
+
+class Client(Corpora, Documents, Events, Jobs):
+    """Talks to the store, and through it to every worker. Safe to share between threads."""
+
+    def enqueue(self, spec: JobSpec) -> Job:
+        """Accept a job for a pool to do."""
+        return self.enqueue_many([spec])[0]
+
+    def enqueue_many(
+        self, specs: Iterable[JobSpec], *, batch_max_cost_usd: float | None = None
+    ) -> list[Job]:
+        """Accept all of the jobs, or none of them. The limit holds for their whole batch."""
+        job_ids = self._enqueue(specs, batch_max_cost_usd=batch_max_cost_usd)
+        return [Job(job_id, self) for job_id in job_ids]
+
+    def run(
+        self, spec: JobSpec, *, on_question: Callable[[Question], str] | None = None
+    ) -> Document:
+        """Do a job and give its document. It starts a worker if none serves the pool.
+
+        Without `on_question`, a question from the agent raises JobWaitingError.
+        """
+        job_id = self.enqueue(spec).job_id
+        status = self._await_job(job_id)
+        while on_question and (question := status.question_for_user):
+            self.answer(job_id, on_question(question), question_id=question.question_id)
+            status = self._await_job(job_id)
+        status.raise_unless_succeeded()
+        return self.result(job_id)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A handle on an accepted job."""
+
+    job_id: str
+    _client: Client = field(repr=False, compare=False)
+
+    def status(self) -> JobStatus:
+        return self._client.status(self.job_id)
+
+    def result(self, *, timeout: float | None = None) -> Document:
+        """Wait for the document. Raises the error that says why, if the job gives none."""
+        self._client.wait(self.job_id, timeout=timeout).raise_unless_succeeded()
+        return self._client.result(self.job_id)
+
+    def cancel(self) -> JobStatus:
+        return self._client.cancel(self.job_id)
+
+
+class AsyncClient(AsyncCorpora, AsyncDocuments, AsyncEvents, AsyncJobs):
+    """`Client`, for async code. Callbacks are plain functions, and run in a thread."""
+
+    def __init__(self, *, config: str | Path | None = None, **settings: Any) -> None:
+        self._blocking: Client = Client(config=config, **settings)
+        self.settings = self._blocking.settings
+
+    run = twin(Client.run)
+    close = twin(Client.close)
+
+    async def enqueue(self, spec: JobSpec) -> AsyncJob:
+        return (await self.enqueue_many([spec]))[0]
+
+    async def enqueue_many(
+        self, specs: Iterable[JobSpec], *, batch_max_cost_usd: float | None = None
+    ) -> list[AsyncJob]:
+        accepted = await in_own_thread(
+            lambda: self._blocking.enqueue_many(specs, batch_max_cost_usd=batch_max_cost_usd)
+        )
+        return [AsyncJob(job.job_id, job) for job in accepted]
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+
+@dataclass(frozen=True)
+class AsyncJob:
+    """`Job`, for async code."""
+
+    job_id: str
+    _blocking: Job = field(repr=False, compare=False)
+
+    status = twin(Job.status)
+    result = twin(Job.result)
+    cancel = twin(Job.cancel)

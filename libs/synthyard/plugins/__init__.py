@@ -1,0 +1,43 @@
+"""The plugin contract."""
+
+from synthyard.errors import LastingFault, PassingFault
+from synthyard.plugins.contract import (
+    DEFAULT_RECURSION_LIMIT,
+    AgentContext,
+    AgenticTaskContext,
+    AgenticTaskContribution,
+    AgenticTaskOptions,
+    AgenticTaskProvider,
+    GraphTypeComposition,
+    GraphTypeContribution,
+    Plugin,
+)
+from synthyard.plugins.registry import PluginRegistry, load_default_plugins
+from synthyard.plugins.sources import (
+    Source,
+    SourceConfig,
+    SourceContribution,
+    SourceResult,
+    SourceTool,
+)
+
+__all__ = [
+    "DEFAULT_RECURSION_LIMIT",
+    "AgentContext",
+    "AgenticTaskContext",
+    "AgenticTaskContribution",
+    "AgenticTaskOptions",
+    "AgenticTaskProvider",
+    "GraphTypeComposition",
+    "GraphTypeContribution",
+    "LastingFault",
+    "PassingFault",
+    "Plugin",
+    "PluginRegistry",
+    "Source",
+    "SourceConfig",
+    "SourceContribution",
+    "SourceResult",
+    "SourceTool",
+    "load_default_plugins",
+]

@@ -1,0 +1,1 @@
+"""Pools of workers, as the store knows them."""

@@ -1,0 +1,80 @@
+"""Which workers are alive. A worker's row carries the lease on all of its attempts."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import asdict, dataclass
+
+import sqlalchemy as sa
+
+from synthyard.events.record import record_event
+from synthyard.jobs.record import JobId, JobRecord
+from synthyard.jobs.spec import DEFAULT_POOL
+from synthyard.jobs.waiting import still_moving
+from synthyard.store.schema import now
+from synthyard.store.tables.jobs import jobs
+from synthyard.store.tables.workers import workers
+
+IS_ALIVE = workers.c.lease_until >= now()
+
+_LEASE_END = now() + sa.bindparam("lease", type_=sa.Double)
+_RENEW = (
+    workers.update().where(workers.c.id == sa.bindparam("worker_id")).values(lease_until=_LEASE_END)
+)
+_ATTEMPTS = sa.select(jobs.c.id, jobs.c.attempt).where(
+    jobs.c.status == "running", jobs.c.worker_id == sa.bindparam("worker_id")
+)
+_SERVED = sa.select(workers.c.pool, workers.c.only_root_id).where(IS_ALIVE, ~workers.c.draining)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkerIdentity:
+    id: str
+    pool: str
+    host: str
+    pid: int
+    slots: int
+    version: str
+    only_root_id: JobId | None = None
+
+
+def renew_lease(
+    connection: sa.Connection, worker: WorkerIdentity, lease: float, *, draining: bool = False
+) -> None:
+    """Extend the worker's lease. One that is new, or was taken for lost, joins the roster."""
+    values = {"lease": lease, "draining": draining}
+    if connection.execute(_RENEW, {"worker_id": worker.id, **values}).rowcount:
+        return
+    join = workers.insert().values(started_at=now(), lease_until=_LEASE_END)
+    connection.execute(join, {**asdict(worker), **values})
+    details = {name: getattr(worker, name) for name in ("pool", "host", "pid", "slots", "version")}
+    record_event(connection, "worker.started", worker_id=worker.id, **details)
+
+
+def leave_roster(connection: sa.Connection, worker: WorkerIdentity) -> None:
+    connection.execute(workers.delete().where(workers.c.id == worker.id))
+    record_event(connection, "worker.stopped", worker_id=worker.id, pool=worker.pool)
+
+
+def attempts_of(connection: sa.Connection, worker_id: str) -> set[tuple[JobId, int]]:
+    """The leases that the store says this worker holds."""
+    rows = connection.execute(_ATTEMPTS, {"worker_id": worker_id})
+    return {(job_id, attempt) for job_id, attempt in rows}
+
+
+def served_pools(connection: sa.Connection) -> set[tuple[str, JobId | None]]:
+    """Each pool with a live worker, and the one job that the worker is kept for, if any."""
+    return {(pool, only_root_id) for pool, only_root_id in connection.execute(_SERVED)}
+
+
+def is_served(connection: sa.Connection, pool: str) -> bool:
+    return (pool, None) in served_pools(connection)
+
+
+def needs_worker(connection: sa.Connection, job: JobRecord) -> bool:
+    return not is_served(connection, job.pool) and bool(still_moving(connection, [job.id]))
+
+
+def unserved_note(pool: str) -> str:
+    option = "" if pool == DEFAULT_POOL else f" --pool {shlex.quote(pool)}"
+    return f'No worker serves the pool "{pool}". Start one with `synthyard worker{option}`.'

@@ -1,0 +1,86 @@
+import os
+
+import pytest
+
+from synthyard.settings import load_settings
+from synthyard.store.database import Store
+from tests.support.postgres import Postgres, find_postgres
+from tests.support.yard import claimed_job, queued_job, run_cli
+
+os.environ.setdefault("LANGGRAPH_STRICT_MSGPACK", "true")
+
+_KEYS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GOOGLE_API_KEY", "GEMINI_API_KEY")
+
+
+@pytest.fixture(autouse=True)
+def own_yard(request, tmp_path, monkeypatch):
+    """No test sees the developer's settings, store or keys."""
+    for name in [name for name in os.environ if name.startswith("SYNTHYARD_")]:
+        if not name.startswith("SYNTHYARD_TEST_"):
+            monkeypatch.delenv(name)
+    if not request.node.get_closest_marker("paid"):
+        for name in _KEYS:
+            monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("SYNTHYARD_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("SYNTHYARD_ENGINE", "embedded")
+    monkeypatch.setenv("SYNTHYARD_EMBEDDING_MODEL", "none")
+    # Long enough for a loaded machine. Tests of takeovers set their own.
+    monkeypatch.setenv("SYNTHYARD_LEASE", "30")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if find_postgres() is None:
+        pytest.skip("Postgres's server programs (initdb, pg_ctl) are not installed")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def settings(request):
+    if request.param == "sqlite":
+        return load_settings()
+    return load_settings(database_url=request.getfixturevalue("postgres").new_database())
+
+
+@pytest.fixture
+def store(settings):
+    opened = Store.open(settings)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+async def attempt(store, settings):
+    from synthyard.jobs.attempt import Attempt
+
+    return Attempt(store, settings, claimed_job(store, queued_job(store)))
+
+
+@pytest.fixture
+def client():
+    from synthyard import Client
+
+    with Client() as opened:
+        yield opened
+
+
+@pytest.fixture(params=["embedded", "hatchet"])
+def yard(request, monkeypatch):
+    """A client on each engine. The variables point subprocesses at the same yard."""
+    from synthyard import Client
+
+    if request.param == "hatchet":
+        if not os.environ.get("HATCHET_CLIENT_TOKEN"):
+            pytest.skip("HATCHET_CLIENT_TOKEN is not set, so there is no Hatchet server")
+        monkeypatch.setenv("SYNTHYARD_ENGINE", "hatchet")
+        url = request.getfixturevalue("postgres").new_database()
+        monkeypatch.setenv("SYNTHYARD_DATABASE_URL", url)
+    with Client() as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli():
+    return run_cli

@@ -1,0 +1,146 @@
+"""A worker, whichever engine feeds it: it claims jobs and runs their attempts."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import os
+import secrets
+import socket
+from collections.abc import Callable
+from importlib.metadata import version
+
+import sqlalchemy as sa
+
+from synthyard.errors import UnavailableError
+from synthyard.jobs import queue
+from synthyard.jobs.attempt import Attempt
+from synthyard.jobs.queue import SUSPECT_LOSSES, Claimant
+from synthyard.jobs.record import JobId, JobRecord
+from synthyard.jobs.transitions import requeue
+from synthyard.plugins.registry import PluginRegistry
+from synthyard.pools.roster import WorkerIdentity
+from synthyard.settings import Settings
+from synthyard.store.database import Store
+from synthyard_workers.leases import LeaseKeeper
+from synthyard_workflows.runner import run_attempt
+
+_log = logging.getLogger("synthyard")
+
+# How long attempts that were stopped at the drain deadline get to say so.
+_LAST_WRITE_SECONDS = 2.0
+
+
+class Worker:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        registry: PluginRegistry,
+        *,
+        pool: str,
+        slots: int,
+        only_root_id: JobId | None = None,
+    ) -> None:
+        self.store = store
+        self.settings = settings
+        self.identity = WorkerIdentity(
+            id=f"w{secrets.token_hex(5)}",
+            pool=pool,
+            host=socket.gethostname(),
+            pid=os.getpid(),
+            slots=slots,
+            version=version("synthyard"),
+            only_root_id=only_root_id,
+        )
+        self.leases = LeaseKeeper(store, settings, self.identity)
+        # Called on the event loop whenever a slot is freed.
+        self.on_slot_freed: Callable[[], None] = lambda: None
+        self._registry = registry
+        self._running: dict[asyncio.Task[None], JobRecord] = {}
+        self._declined: frozenset[str] = frozenset()
+        self._claiming = asyncio.Lock()
+
+    @property
+    def is_draining(self) -> bool:
+        return self.leases.draining
+
+    @property
+    def free_slots(self) -> int:
+        return 0 if self.is_draining else self.identity.slots - len(self._running)
+
+    @property
+    def claimant(self) -> Claimant:
+        running = list(self._running.values())
+        return Claimant(
+            self.identity.id,
+            self.identity.pool,
+            self.identity.only_root_id,
+            takes_suspects=all(job.losses < SUSPECT_LOSSES for job in running),
+            declined=self._declined,
+        )
+
+    async def start(self) -> None:
+        await asyncio.to_thread(self.leases.start)
+
+    async def advance(self, job_id: JobId) -> bool:
+        """Claim a job and run it until it ends or waits. A second delivery does nothing."""
+        started = await self._claim(lambda c: queue.claim(c, self.claimant, job_id))
+        if started:
+            # The store decides when an attempt stops. An engine that gives up on it doesn't.
+            await asyncio.wait(started)
+        return bool(started)
+
+    async def fill_slots(self) -> int:
+        """Start as many queued jobs as there is room for, and give their number."""
+        return len(await self._claim(lambda c: queue.claim_next(c, self.claimant, self.free_slots)))
+
+    async def drain(self, deadline: float) -> None:
+        """Take no more jobs, hand the running ones on at their next step boundary, and leave."""
+        self.leases.draining = True
+        for attempt in self.leases.attempts():
+            attempt.drain = requeue
+        try:
+            async with asyncio.timeout(deadline):
+                await self._until_idle()
+        except TimeoutError:
+            for attempt in self.leases.attempts():
+                attempt.stop(requeue)
+            if self._running:
+                await asyncio.wait(self._running, timeout=_LAST_WRITE_SECONDS)
+        await asyncio.to_thread(self.leases.stop)
+
+    async def _until_idle(self) -> None:
+        async with self._claiming:
+            if self._running:
+                await asyncio.wait(self._running)
+
+    async def _claim(
+        self, take: Callable[[sa.Connection], list[JobRecord]]
+    ) -> list[asyncio.Task[None]]:
+        # One claim at a time, so that each sees the slots and suspects of those before it.
+        async with self._claiming:
+            if self.free_slots <= 0:
+                return []
+            claimed = await self.store.in_thread(lambda: self.leases.claim(take))
+            tasks = {asyncio.create_task(self._run(job), name=job.id): job for job in claimed}
+            self._running.update(tasks)
+            for task in tasks:
+                task.add_done_callback(self._free_slot)
+            return list(tasks)
+
+    async def _run(self, job: JobRecord) -> None:
+        attempt = Attempt(self.store, self.settings, job)
+        attempt.drain = requeue if self.is_draining else None
+        try:
+            with self.leases.guarding(attempt):
+                is_resumable = await run_attempt(attempt, self._registry)
+        except UnavailableError as error:
+            _log.warning("%s", error)
+        else:
+            if not is_resumable and job.state_key:
+                self._declined |= {job.state_key}
+
+    def _free_slot(self, task: asyncio.Task[None]) -> None:
+        del self._running[task]
+        self.on_slot_freed()

@@ -1,0 +1,208 @@
+"""The one path by which an agent is launched, so that no launch goes unlogged."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from langchain_core.language_models import BaseChatModel
+
+from synthyard.corpus.view import open_view
+from synthyard.errors import LastingFault
+from synthyard.events.record import record_event
+from synthyard.jobs.launch import Launch
+from synthyard.jobs.prompts_record import (
+    LaunchRecord,
+    load_launches,
+    load_prompt_text,
+    save_launch,
+    text_sha256,
+)
+from synthyard.models.budget import Budget
+from synthyard.models.recorded import recorded_model
+from synthyard.plugins.contract import (
+    DEFAULT_RECURSION_LIMIT,
+    AgentContext,
+    AgenticTaskContext,
+    AgenticTaskOptions,
+    AgenticTaskProvider,
+)
+from synthyard.prompts.layers import compose_system_prompt
+from synthyard.store.checkpoints import StoreSaver
+from synthyard.store.tables.jobs import jobs
+from synthyard_agents.tools import build_tools
+from synthyard_workflows.flow import Flow
+from synthyard_workflows.runner import UnresumableState
+
+_STEPS_PER_EXPLORATION = 30
+_SET_STATE_KEY = jobs.update().where(jobs.c.id == sa.bindparam("job_id"))
+
+
+@dataclass(frozen=True)
+class AgentRun:
+    output: Mapping[str, Any]
+    launch: Launch
+
+
+async def dispatch(
+    flow: Flow,
+    task_name: str,
+    *,
+    state: Mapping[str, Any] | None = None,
+    exploration_budget: int | None = None,
+) -> AgentRun:
+    """Pack the task's options, look up the job's provider and run it. Call it inside a task."""
+    job, spec = flow.job, flow.job.spec
+    provider = flow.registry.get_agentic_task_provider(task_name, str(job.provider_id))
+    state_key = _resumable_state_key(flow, provider)
+    earlier = await _earlier_launch(flow)
+    share = spec.exploration_budget if exploration_budget is None else exploration_budget
+    launch = await _launch(flow, task_name, provider.provider_id, job.model, share, earlier)
+    if job.snapshot_id is not None:
+        store = flow.attempt.store
+        launch.corpus = await asyncio.to_thread(open_view, store, flow.settings, job.snapshot_id)
+    tools = await build_tools(launch)
+    record = earlier or await _first_record(flow, launch, provider, tools)
+    budget = Budget(launch)
+    options: AgenticTaskOptions = {
+        "agent_context": AgentContext(
+            model=recorded_model(launch, budget, record.system_prompt) if job.model else None,
+            tools=tools,
+            system_prompt=record.system_prompt,
+            checkpointer=StoreSaver(flow.attempt, launch.name),
+            events=flow.attempt.events,
+            budget=budget,
+            job_id=job.id,
+            launch=launch,
+        ),
+        "state": {
+            "question": spec.question,
+            "exploration_budget": share,
+            "max_words": spec.max_words,
+            "start_nodes": list(spec.start_nodes),
+            **(state or {}),
+        },
+        "recursion_limit": max(share * _STEPS_PER_EXPLORATION, DEFAULT_RECURSION_LIMIT),
+    }
+    await flow.attempt.write(_announce, launch, record, options["recursion_limit"], state_key)
+    output = await provider.run(AgenticTaskContext(task_name, options, job.model))
+    if not isinstance(output, Mapping):
+        raise LastingFault(
+            f'The provider "{provider.provider_id}" returned {type(output).__name__}.',
+            "Its run() must return a mapping with at least `title` and `markdown`.",
+            kind="bad_output",
+        )
+    return AgentRun(output, launch)
+
+
+async def launch_model(
+    flow: Flow, *, task_name: str, model: str, system_prompt: str
+) -> BaseChatModel:
+    """A model for one of the yard's own tasks, logged and budgeted like any agent."""
+    earlier = await _earlier_launch(flow)
+    launch = await _launch(flow, task_name, "synthyard", model, 0, earlier)
+    record = earlier or _record(
+        launch, [system_prompt], text_sha256(system_prompt), "provider_default"
+    )
+    await flow.attempt.write(_announce, launch, record, None, None)
+    return recorded_model(launch, Budget(launch), record.system_prompt)
+
+
+def _resumable_state_key(flow: Flow, provider: AgenticTaskProvider) -> str:
+    own = f"{provider.task_name}/{provider.provider_id}/{provider.state_version}"
+    if flow.job.state_key not in (None, own):
+        raise UnresumableState(
+            f"The job was started by state_version {str(flow.job.state_key).rpartition('/')[2]} of "
+            f'"{provider.provider_id}", and a worker with state_version {provider.state_version} '
+            "can't resume it. Keep a worker of the version that started it in the pool."
+        )
+    return own
+
+
+async def _earlier_launch(flow: Flow) -> LaunchRecord | None:
+    if flow.attempt.number == 1:
+        return None
+    records = await flow.attempt.read(load_launches, flow.job.id)
+    return next((record for record in records if record.name == flow.task_key), None)
+
+
+async def _launch(
+    flow: Flow,
+    task_name: str,
+    provider_id: str,
+    model: str | None,
+    exploration_budget: int,
+    earlier: LaunchRecord | None,
+) -> Launch:
+    return Launch(
+        attempt=flow.attempt,
+        name=flow.task_key,
+        task_name=task_name,
+        provider_id=provider_id,
+        model=model,
+        exploration_budget=exploration_budget,
+        resumed=earlier is not None,
+        evidence=await flow.evidence(),
+        corpus=None,
+        registry=flow.registry,
+    )
+
+
+async def _first_record(
+    flow: Flow, launch: Launch, provider: AgenticTaskProvider, tools: Sequence[Any]
+) -> LaunchRecord:
+    base_sha256 = flow.job.base_prompt_sha256
+    base = await flow.attempt.read(load_prompt_text, base_sha256) if base_sha256 else None
+    blocks = compose_system_prompt(
+        launch, policy=provider.system_prompt_policy, base=base, tools=tools
+    )
+    # With no base, whatever is sent came with the job.
+    source = flow.job.base_prompt_source if base else "inline" if any(blocks) else "none"
+    return _record(launch, blocks, base_sha256, str(source))
+
+
+def _record(
+    launch: Launch, blocks: Sequence[str], base_sha256: str | None, source: str
+) -> LaunchRecord:
+    return LaunchRecord(
+        job_id=launch.attempt.job.id,
+        name=launch.name,
+        task_name=launch.task_name,
+        provider_id=launch.provider_id,
+        model=launch.model,
+        blocks=blocks,
+        base_prompt_sha256=base_sha256,
+        system_prompt_source=source,
+    )
+
+
+def _announce(
+    connection: sa.Connection,
+    launch: Launch,
+    record: LaunchRecord,
+    recursion_limit: int | None,
+    state_key: str | None,
+) -> None:
+    job = launch.attempt.job
+    if not launch.resumed:
+        save_launch(connection, record)
+    if state_key and not job.state_key:
+        connection.execute(_SET_STATE_KEY, {"job_id": job.id, "state_key": state_key})
+    record_event(
+        connection,
+        "agent.launch",
+        **job.event_fields,
+        resumed=launch.resumed,
+        task_name=record.task_name,
+        provider_id=record.provider_id,
+        model=record.model,
+        recursion_limit=recursion_limit,
+        system_prompt_applied=record.system_prompt is not None,
+        system_prompt_len=len(record.system_prompt or ""),
+        system_prompt_sha256=record.system_prompt_sha256,
+        base_prompt_sha256=record.base_prompt_sha256,
+        system_prompt_source=record.system_prompt_source,
+    )

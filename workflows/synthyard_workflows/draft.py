@@ -1,0 +1,61 @@
+"""An agent's raw output, narrowed to a type."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel, ValidationError
+
+from synthyard.errors import LastingFault, NoEvidenceError, describe_invalid
+from synthyard.store.schema import storable
+
+if TYPE_CHECKING:
+    from synthyard_workflows.dispatcher import AgentRun
+
+
+class _RawOutput(BaseModel):
+    title: str
+    markdown: str
+    gaps: list[str] = []
+    partial_reasons: list[str] = []
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A document before its citations are checked."""
+
+    title: str
+    markdown: str
+    gaps: list[str] = field(default_factory=list)
+    partial_reasons: list[str] = field(default_factory=list)
+    launch_name: str = ""
+
+    @classmethod
+    def of(cls, run: AgentRun) -> Draft:
+        launch = run.launch
+        if run.output.get("no_evidence"):
+            raise NoEvidenceError(
+                " ".join(["Nothing was found that bears on the question.", *launch.gaps]),
+                "Ask in the documents' own words, or add documents that cover it.",
+            )
+        provider = f'The provider "{launch.provider_id}"'
+        fix = "Its run() must return a mapping with a `title` and some `markdown`."
+        try:
+            raw = _RawOutput.model_validate(dict(run.output))
+        except ValidationError as error:
+            cause = f"{provider} returned no document: {describe_invalid(error)}."
+            raise LastingFault(cause, fix, kind="bad_output") from None
+        if not raw.markdown.strip():
+            raise LastingFault(f"{provider} returned an empty document.", fix, kind="bad_output")
+        return cls(
+            title=storable(raw.title.strip() or launch.spec.question),
+            markdown=storable(raw.markdown),
+            gaps=_once_each(raw.gaps + launch.gaps),
+            partial_reasons=_once_each(raw.partial_reasons + launch.partial_reasons),
+            launch_name=launch.name,
+        )
+
+
+def _once_each(lines: list[str]) -> list[str]:
+    return list(dict.fromkeys(storable(line) for line in lines))
