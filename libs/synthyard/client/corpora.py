@@ -1,0 +1,131 @@
+"""Ingesting, searching and deleting corpora."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from synthyard.client.base import AsyncClientBase, twin
+from synthyard.client.jobs import Jobs
+from synthyard.corpus.catalog import current_snapshot, current_snapshots
+from synthyard.corpus.reports import (
+    CorpusInfo,
+    IngestProgress,
+    IngestReport,
+    SearchHit,
+    SearchResult,
+)
+from synthyard.errors import InputError
+from synthyard.jobs.spec import DEFAULT_POOL
+
+if TYPE_CHECKING:
+    pass
+
+StrPath = str | os.PathLike[str]
+
+MOST_HITS = 1000
+
+
+class Corpora(Jobs):
+    def ingest(
+        self,
+        paths: StrPath | Iterable[StrPath],
+        *,
+        corpus: str,
+        graph_type: str | None = None,
+        pool: str = DEFAULT_POOL,
+        wait_for_embeddings: bool = True,
+        on_progress: Callable[[IngestProgress], None] | None = None,
+    ) -> IngestReport:
+        """Make the corpus follow these files and folders. It does the work if no worker does.
+
+        Without `wait_for_embeddings` it returns once the corpus can be searched by words, and
+        leaves the rest to the pool's workers or to the next ingest.
+        """
+        from synthyard.client.ingesting import IngestRun
+        from synthyard.corpus.scanning import scan_paths
+
+        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+        run = IngestRun(self, corpus, graph_type, pool, wait_for_embeddings, on_progress)
+        return run.ingest(scan_paths(listed, home=self.settings.home))
+
+    def ingest_bytes(
+        self,
+        files: Mapping[str, bytes],
+        *,
+        corpus: str,
+        graph_type: str | None = None,
+        pool: str = DEFAULT_POOL,
+        wait_for_embeddings: bool = True,
+        on_progress: Callable[[IngestProgress], None] | None = None,
+    ) -> IngestReport:
+        """`ingest` for files in memory, by name. A name that was sent before is replaced."""
+        from synthyard.client.ingesting import IngestRun
+        from synthyard.corpus.scanning import scan_uploads
+
+        run = IngestRun(self, corpus, graph_type, pool, wait_for_embeddings, on_progress)
+        return run.ingest(scan_uploads(files))
+
+    def search(self, query: str, *, corpus: str, k: int = 10) -> SearchResult:
+        """The best fact of each of the `k` best documents."""
+        if not query.strip():
+            raise InputError("The query is blank.", "Give a few words or a question.")
+        if not 1 <= k <= MOST_HITS:
+            raise InputError(f"k is {k}.", f"Ask for 1 to {MOST_HITS} documents.")
+        snapshot = self._store.read(current_snapshot, corpus)
+
+        from synthyard.corpus.view import open_view
+
+        view = open_view(self._store, self.settings, snapshot.snapshot_id)
+        found, notice = view.search_with_notice(query, limit=k)
+        hits = [
+            SearchHit(
+                document_id=hit.passage.document_id,
+                title=hit.passage.title,
+                text=hit.passage.quote,
+                locator=hit.passage.locator,
+                score=round(hit.score, 4),
+            )
+            for hit in found
+        ]
+        return SearchResult(query=query, hits=hits, notice=notice)
+
+    def corpora(self) -> list[CorpusInfo]:
+        return [
+            CorpusInfo(
+                name=each.corpus,
+                snapshot_id=each.snapshot_id,
+                graph_type=each.graph_type,
+                documents=each.documents,
+                facts=each.facts,
+                embedding_model=each.embedding.model if each.embedding else None,
+                embedded=each.embedded,
+                updated_at=datetime.fromtimestamp(each.created_at, UTC),
+            )
+            for each in self._store.read(current_snapshots)
+        ]
+
+    def delete_corpus(self, corpus: str) -> None:
+        """Erase its text, graph and vectors. Syntheses that cite it keep their quotes."""
+        from synthyard.corpus.deleting import delete_corpus
+
+        self._store.write(delete_corpus, corpus)
+
+    def delete_documents(self, document_ids: str | Iterable[str], *, corpus: str) -> None:
+        """Take documents out of the corpus. Syntheses that cite them keep their quotes."""
+        from synthyard.corpus.deleting import delete_documents
+
+        listed = [document_ids] if isinstance(document_ids, str) else list(document_ids)
+        if listed:
+            self._store.write(delete_documents, corpus, listed)
+
+
+class AsyncCorpora(AsyncClientBase):
+    ingest = twin(Corpora.ingest)
+    ingest_bytes = twin(Corpora.ingest_bytes)
+    search = twin(Corpora.search)
+    corpora = twin(Corpora.corpora)
+    delete_corpus = twin(Corpora.delete_corpus)
+    delete_documents = twin(Corpora.delete_documents)

@@ -1,0 +1,167 @@
+"""Sentence embeddings, from an ONNX model on this machine or from a hosted one."""
+
+from __future__ import annotations
+
+import json
+import os
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synthyard.corpus.embedding_choice import (
+    EmbeddingChoice,
+    EmbeddingUnavailable,
+    choose_embedding,
+)
+from synthyard.corpus.model_files import find_model_files
+from synthyard.settings import Settings
+
+Vectors: TypeAlias = NDArray[np.float32]
+
+_MAX_TOKENS = 256
+_HOSTED_PATIENCE = 60.0
+_RETRY_AFTER = 60.0
+_MODELS_KEPT = 3
+
+
+class Embedder(ABC):
+    """Gives rows of length 1, so that a dot product is a cosine. Safe across threads."""
+
+    def __init__(self, choice: EmbeddingChoice) -> None:
+        self.choice = choice
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return np.zeros((0, 0), np.float32)
+        return _unit(self._passages([self.choice.passage_prefix + text for text in texts]))
+
+    def embed_query(self, query: str) -> Vectors:
+        return _unit(self._query(self.choice.query_prefix + query))
+
+    @abstractmethod
+    def _passages(self, texts: list[str]) -> Vectors: ...
+
+    @abstractmethod
+    def _query(self, text: str) -> Vectors: ...
+
+
+class OnnxEmbedder(Embedder):
+    """Runs one text a call and one call a core. A batch would pay for padding, and with
+    eight-bit weights a text's vector would depend on its neighbours."""
+
+    def __init__(self, choice: EmbeddingChoice, threads: int | None) -> None:
+        super().__init__(choice)
+        files = find_model_files(choice.model)
+
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        tokenizer = Tokenizer.from_file(str(files.tokenizer))
+        tokenizer.truncation, tokenizer.padding = Truncation(max_length=_MAX_TOKENS), None
+        self._tokenizer = tokenizer.compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(
+            files.weights, options, providers=["CPUExecutionProvider"]
+        )
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        outputs = [output.name for output in self._session.get_outputs()]
+        self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
+        pooling = json.loads(files.pooling.read_bytes()) if files.pooling else {}
+        self._pools_first_token = bool(pooling.get("pooling_mode_cls_token"))
+        self._threads = ThreadPoolExecutor(threads or os.cpu_count(), "synthyard-embed")
+
+    def _passages(self, texts: list[str]) -> Vectors:
+        return np.stack(list(self._threads.map(self._query, texts)))
+
+    def _query(self, text: str) -> Vectors:
+        text = text.encode(errors="replace").decode()
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        known = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
+        feed = {name: known.get(name, np.zeros_like(ids)) for name in self._inputs}
+        output: Vectors = self._session.run([self._output], feed)[0][0]
+        if output.ndim == 1:
+            return output
+        return np.asarray(output[0] if self._pools_first_token else output.mean(axis=0))
+
+
+class HostedEmbedder(Embedder):
+    def __init__(self, choice: EmbeddingChoice) -> None:
+        from langchain.embeddings import init_embeddings
+
+        super().__init__(choice)
+        # Unchecked, OpenAI's client sends text, not token ids from a vocabulary that it downloads.
+        openai = {"check_embedding_ctx_length": False, "timeout": _HOSTED_PATIENCE}
+        ollama = {"client_kwargs": {"timeout": _HOSTED_PATIENCE}}
+        by_vendor = {"openai": openai, "azure_openai": openai, "ollama": ollama}
+        options = by_vendor.get(choice.model.partition(":")[0], {})
+        self._client = init_embeddings(choice.model, **options)  # type: ignore[arg-type]
+
+    def _passages(self, texts: list[str]) -> Vectors:
+        try:
+            return np.array(self._client.embed_documents(texts), np.float32)
+        except Exception as error:
+            raise _explained(self.choice, error) from error
+
+    def _query(self, text: str) -> Vectors:
+        try:
+            return np.array(self._client.embed_query(text), np.float32)
+        except Exception as error:
+            raise _explained(self.choice, error) from error
+
+
+_loading = threading.Lock()
+_loaded: dict[EmbeddingChoice, Embedder] = {}
+_failed: dict[EmbeddingChoice, tuple[float, EmbeddingUnavailable]] = {}
+
+
+def open_embedder(choice: EmbeddingChoice, threads: int | None = None) -> Embedder:
+    """This process's embedder for a model, or an EmbeddingUnavailable that says why there is none."""
+    with _loading:
+        if choice in _loaded:
+            return _loaded[choice]
+        if choice in _failed and time.monotonic() < _failed[choice][0]:
+            raise EmbeddingUnavailable(*_failed[choice][1].args)
+        try:
+            embedder = HostedEmbedder(choice) if choice.is_hosted else OnnxEmbedder(choice, threads)
+            if not choice.is_hosted:
+                embedder.embed_query("A model that loads may still not run.")
+        except Exception as error:
+            _failed[choice] = time.monotonic() + _RETRY_AFTER, _explained(choice, error)
+            raise _explained(choice, error) from None
+        if len(_loaded) >= _MODELS_KEPT:
+            del _loaded[next(iter(_loaded))]
+        return _loaded.setdefault(choice, embedder)
+
+
+def load_embedder(settings: Settings) -> Embedder | None:
+    """The embedder that the settings name, or None if it is off or can't be had."""
+    choice = choose_embedding(settings)
+    try:
+        return open_embedder(choice, settings.embedding_threads) if choice else None
+    except EmbeddingUnavailable:
+        return None
+
+
+def _explained(choice: EmbeddingChoice, error: Exception) -> EmbeddingUnavailable:
+    if isinstance(error, EmbeddingUnavailable):
+        return EmbeddingUnavailable(*error.args)
+    # A vendor's message may quote the key or the text, so only its kind is passed on.
+    if choice.is_hosted:
+        reason, fix = type(error).__name__, "Check the model's name, its key and its base URL."
+    else:
+        reason = (str(error).splitlines() or [type(error).__name__])[0].rstrip(".")
+        fix = "Check embedding_model, and that the model's files are whole."
+    return EmbeddingUnavailable(f'The embedding model "{choice.model}" failed: {reason}.', fix)
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)

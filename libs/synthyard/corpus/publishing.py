@@ -1,0 +1,127 @@
+"""Making a snapshot of what an ingest has read, in one transaction."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+import sqlalchemy as sa
+
+from synthyard.corpus.catalog import (
+    ANALYSIS_VERSION,
+    Snapshot,
+    find_snapshot,
+    get_snapshot,
+    is_current,
+    lock_corpus,
+)
+from synthyard.corpus.embedding_choice import EmbeddingChoice
+from synthyard.corpus.staging import Ingest, get_ingest, update_ingest
+from synthyard.store.schema import now
+from synthyard.store.tables.corpus import corpus_documents as documents
+from synthyard.store.tables.corpus import corpus_files, ingest_chunks, ingest_files, snapshots
+
+DEFAULT_GRAPH_TYPE = "default"
+
+
+def publish_ingest(connection: sa.Connection, ingest_id: int) -> int | None:
+    """The snapshot that holds the ingest's files, or None if there is still no corpus.
+
+    It touches only the rows of files that changed, whatever the size of the corpus.
+    """
+    name = lock_corpus(connection, get_ingest(connection, ingest_id).corpus_id)
+    ingest = get_ingest(connection, ingest_id)
+    if ingest.snapshot_id:
+        return ingest.snapshot_id
+    before = find_snapshot(connection, name)
+    graph_type = ingest.graph_type or (before.graph_type if before else DEFAULT_GRAPH_TYPE)
+    embedding = ingest.embedding or (before.embedding if before else None)
+    snapshot_id = before.snapshot_id if before else None
+    is_retuned = before and (graph_type, embedding) != (before.graph_type, before.embedding)
+    if is_retuned or _changes_documents(connection, ingest):
+        snapshot_id = add_snapshot(connection, ingest.corpus_id, graph_type, embedding)
+        _swap_documents(connection, ingest, snapshot_id)
+        count_changes(connection, get_snapshot(connection, snapshot_id), before)
+    _swap_files(connection, ingest)
+    connection.execute(ingest_chunks.delete().where(ingest_chunks.c.ingest_id == ingest_id))
+    update_ingest(connection, ingest_id, snapshot_id=snapshot_id)
+    return snapshot_id
+
+
+def add_snapshot(
+    connection: sa.Connection, corpus_id: int, graph_type: str, embedding: EmbeddingChoice | None
+) -> int:
+    """Hold the corpus's lock, so that its snapshots are committed in the order of their ids."""
+    row = snapshots.insert().values(
+        corpus_id=corpus_id,
+        graph_type=graph_type,
+        documents=0,
+        facts=0,
+        embedding=asdict(embedding) if embedding else None,
+        embedded=False,
+        created_at=now(),
+    )
+    return int(connection.scalars(row.returning(snapshots.c.id)).one())
+
+
+def count_changes(
+    connection: sa.Connection, snapshot: Snapshot, before: Snapshot | None, embedded: bool = False
+) -> None:
+    totals = sa.select(sa.func.count(), sa.func.coalesce(sa.func.sum(documents.c.facts), 0))
+    own = totals.where(documents.c.corpus_id == snapshot.corpus_id)
+    came = connection.execute(own.where(documents.c.added_in == snapshot.snapshot_id)).one()
+    left = connection.execute(own.where(documents.c.removed_in == snapshot.snapshot_id)).one()
+    counted = snapshots.update().values(
+        documents=(before.documents if before else 0) + came[0] - left[0],
+        facts=(before.facts if before else 0) + came[1] - left[1],
+        embedded=embedded,
+    )
+    connection.execute(counted.where(snapshots.c.id == snapshot.snapshot_id))
+
+
+def _paths(ingest: Ingest) -> sa.Select[str]:
+    return sa.select(ingest_files.c.path).where(ingest_files.c.ingest_id == ingest.id)
+
+
+def _is_replaced(ingest: Ingest) -> sa.ColumnElement[bool]:
+    is_own = documents.c.corpus_id == ingest.corpus_id
+    return sa.and_(is_own, documents.c.path.in_(_paths(ingest)), is_current(documents))
+
+
+def _changes_documents(connection: sa.Connection, ingest: Ingest) -> bool:
+    conditions = (documents.c.ingest_id == ingest.id, _is_replaced(ingest))
+    return any(connection.scalar(sa.select(sa.exists().where(each))) for each in conditions)
+
+
+def _swap_documents(connection: sa.Connection, ingest: Ingest, snapshot_id: int) -> None:
+    connection.execute(
+        documents.update().where(_is_replaced(ingest)).values(removed_in=snapshot_id)
+    )
+    staged = documents.update().where(documents.c.ingest_id == ingest.id)
+    # An id that another file holds already becomes "its-file.jsonl#id".
+    other = documents.alias("other")
+    is_taken = sa.exists().where(
+        other.c.corpus_id == ingest.corpus_id,
+        other.c.document_id == documents.c.document_id,
+        sa.or_(
+            is_current(other),
+            sa.and_(
+                other.c.ingest_id + 0 == ingest.id, other.c.file_number < documents.c.file_number
+            ),
+        ),
+    )
+    file_name = sa.select(ingest_files.c.name).where(
+        ingest_files.c.ingest_id == ingest.id, ingest_files.c.number == documents.c.file_number
+    )
+    qualified = file_name.scalar_subquery() + "#" + documents.c.document_id
+    connection.execute(staged.where(is_taken).values(document_id=qualified))
+    connection.execute(staged.values(added_in=snapshot_id))
+
+
+def _swap_files(connection: sa.Connection, ingest: Ingest) -> None:
+    is_own = corpus_files.c.corpus_id == ingest.corpus_id
+    connection.execute(corpus_files.delete().where(is_own, corpus_files.c.path.in_(_paths(ingest))))
+    copied = ("path", "name", "sha256", "stamp")
+    read = sa.select(
+        sa.literal(ingest.corpus_id), sa.literal(ANALYSIS_VERSION), *ingest_files.c[copied]
+    ).where(ingest_files.c.ingest_id == ingest.id, ingest_files.c.status.in_(("added", "updated")))
+    connection.execute(corpus_files.insert().from_select(("corpus_id", "analysis", *copied), read))

@@ -1,0 +1,37 @@
+"""Corpora for tests, made by the steps of a real ingest but without a worker."""
+
+import json
+
+from synthyard.corpus.catalog import get_snapshot
+from synthyard.corpus.changes import find_changes
+from synthyard.corpus.embedding import open_embedder
+from synthyard.corpus.embedding_choice import choose_embedding
+from synthyard.corpus.intake import Intake, reading_shares
+from synthyard.corpus.pruning import forget_ingest
+from synthyard.corpus.publishing import publish_ingest
+from synthyard.corpus.scanning import scan_uploads
+from synthyard.corpus.staging import get_ingest, open_ingest, send_files
+from synthyard.corpus.vectors import embedding_shares, embedding_steps, mark_embedded
+
+
+def jsonl(documents):
+    return "".join(json.dumps(document) + "\n" for document in documents).encode()
+
+
+def build_corpus(store, settings, name, documents, graph_type=None):
+    """Make `documents` (each with id, title and text) the corpus's content. Gives the snapshot."""
+    ingest_id = store.write(open_ingest, name, graph_type, choose_embedding(settings))
+    ingest = store.read(get_ingest, ingest_id)
+    scan = scan_uploads({"documents.jsonl": jsonl(documents)})
+    changes = find_changes(store, settings, ingest.corpus_id, scan)
+    send_files(store, ingest_id, changes, lambda _: None)
+    for share in store.read(reading_shares, ingest_id):
+        list(Intake(store, settings, store.write, ingest).steps(*share))
+    snapshot = store.read(get_snapshot, store.write(publish_ingest, ingest_id))
+    if ingest.embedding:
+        embedder = open_embedder(ingest.embedding)
+        for share in store.read(embedding_shares, snapshot)[0]:
+            list(embedding_steps(store, store.write, embedder, ingest_id, snapshot, share))
+        store.write(mark_embedded, snapshot.snapshot_id)
+    store.write(forget_ingest, ingest_id)
+    return store.read(get_snapshot, snapshot.snapshot_id)
