@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from synthyard.jobs.evidence import Passage
-from synthyard.text.tokens import search_terms
-from synthyard_extractive.finds import Find, Weights, coverage
+from synthyard_extractive.finds import Find, Weights, coverage, terms_in
 from synthyard_extractive.prose import count_words, leaning, readability
 
 # A sentence of a relevant passage is worth this much even with no word of the question.
@@ -23,6 +22,7 @@ class Candidate:
     passage: Passage
     # The rank of its find, and its place there.
     place: tuple[int, int]
+    section: str | None
     strength: float
     # What it is worth within its find.
     merit: float
@@ -39,7 +39,7 @@ class Candidate:
 def candidates_of(
     finds: Sequence[Find], shown: Mapping[str, Passage], weights: Weights
 ) -> list[Candidate]:
-    bridges = {find["via"]: find["strength"] for find in reversed(finds)}
+    bridges = {find.get("via"): find["strength"] for find in reversed(finds)}
     return [
         candidate
         for rank, find in enumerate(finds)
@@ -55,7 +55,7 @@ def _of_find(
     bridges: Mapping[str | None, float],
 ) -> Iterator[Candidate]:
     passages = [shown[fact_id] for fact_id in find["fact_ids"]]
-    term_sets = [frozenset(search_terms(passage.quote)) for passage in passages]
+    term_sets = [terms_in(passage.quote) for passage in passages]
     matches = [coverage(weights, terms) for terms in term_sets]
     best_match = max(matches) or 1.0
     earlier: list[Candidate] = []
@@ -72,6 +72,7 @@ def _of_find(
             fact_id=fact_id,
             passage=passage,
             place=(rank, index),
+            section=find.get("section"),
             strength=find["strength"],
             merit=merit,
             terms=term_sets[index],

@@ -7,129 +7,129 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from synthyard.errors import InputError
-from synthyard.jobs.evidence import Passage
 from synthyard.plugins.contract import AgentContext
-from synthyard.text.tokens import search_terms
 from synthyard_agents.source_tools import tool_name
 from synthyard_agents.tools import Toolbox
-from synthyard_extractive.finds import Find, Weights, coverage, weigh_terms, weigh_within
+from synthyard_extractive.finds import Find, merged, runs_of, terms_in, terms_of
+from synthyard_extractive.question import Question
 
 if TYPE_CHECKING:
     from synthyard.corpus.results import Excerpt
     from synthyard.corpus.view import CorpusView
 
 _FACTS_OF_A_NODE = 20
+_NODES_NAMED = 40
+SHARP = 2
 
 
 class Explorer:
+    """A look-up that the exploration budget can't pay for finds nothing."""
+
     def __init__(self, context: AgentContext) -> None:
         self.launch = context.launch
         self.shown = context.launch.evidence.shown
+        # What the budget kept from being asked even once, in words for the reader.
+        self.unasked: list[str] = []
         self._log = Toolbox.of(context.tools).log
 
-    def can_afford(self, tool: str, arguments: dict[str, Any]) -> bool:
-        """A call that an earlier attempt paid for is free."""
-        paid = (c for c in self._log.calls if c.explores and c.tool == tool)
-        return self._log.exploration_left > 0 or any(c.arguments == arguments for c in paid)
+    async def search_everywhere(self, query: str, *, depth: int) -> list[Find]:
+        found = await asyncio.gather(
+            self.search(query, depth=depth, needed_for="the corpus"),
+            *(self._ask_source(name, query) for name in dict.fromkeys(self.launch.spec.sources)),
+        )
+        return merged(find for finds in found for find in finds)
 
-    async def search(self, query: str, *, limit: int) -> list[Find] | None:
-        """None when the budget is spent, as for the other look-ups."""
-
+    async def search(self, query: str, *, depth: int, needed_for: str = "") -> list[Find]:
         def read(view: CorpusView) -> list[Find]:
-            return self._finds(view.search_excerpts(query, limit=limit))
+            excerpts = view.search_excerpts(query, limit=depth)
+            return [self._find(each, excerpts[0].score) for each in excerpts]
 
-        return await self._read_corpus("search_facts", {"query": query}, read)
+        return await self._read_corpus("search_facts", {"query": query}, read, needed_for)
 
-    async def read_node(self, node: str) -> list[Find] | None:
+    async def read_node(self, node: str) -> list[Find]:
         def read(view: CorpusView) -> list[Find]:
             try:
                 facts = view.get_facts(node, limit=_FACTS_OF_A_NODE).items
             except InputError:
                 return []
-            return [self._find(run, strength=1.0) for run in _runs(facts)]
+            return _by_rank(runs_of(self.launch.evidence.show(facts), self.shown))
 
-        return await self._read_corpus("get_facts", {"node_id": node}, read)
+        return await self._read_corpus("get_facts", {"node_id": node}, read, f'the node "{node}"')
 
-    async def ask_source(self, name: str, query: str) -> list[Find] | None:
+    async def name_nodes(self, query: str) -> list[str]:
+        view, arguments = self.launch.corpus, {"query": query}
+        if view is None or not self._can_afford("search_graph", arguments):
+            return []
+        with self._log.recording("search_graph", arguments, explores=True):
+            page = await asyncio.to_thread(view.search_graph, query, limit=_NODES_NAMED)
+        return [node.name for node in page.items]
+
+    def question(self, text: str, finds: Sequence[Find]) -> Question:
+        """Its terms are counted in the corpus, and in what came from outside it."""
+        view, terms = self.launch.corpus, terms_in(text)
+        counts = view.term_frequencies(terms) if view else {}
+        outside = [
+            terms_of(find, self.shown)
+            for find in finds
+            if view is None or self.shown[find["fact_ids"][0]].corpus != view.snapshot.corpus
+        ]
+        frequencies = {t: counts.get(t, 0) + sum(t in held for held in outside) for t in terms}
+        return Question(text, frequencies, len(outside) + (view.excerpt_count if view else 0))
+
+    async def _ask_source(self, name: str, query: str) -> list[Find]:
         from synthyard_agents.job_sources import JobSources
 
+        sources = await JobSources.of(self.launch)
         tool, arguments = tool_name(name), {"query": query}
-        if not self.can_afford(tool, arguments):
-            return None
+        if not self._can_afford(tool, arguments, f'the source "{name}"'):
+            return []
         with self._log.recording(tool, arguments, explores=True) as call:
-            answer = await (await JobSources.of(self.launch)).search(name, query)
+            answer = await sources.search(name, query)
             call.fact_ids = [fact for runs in answer.results for run in runs for fact in run]
-            call.outcome = "error" if answer.failure else call.outcome
+            if answer.failure:
+                call.outcome, call.notes = "error", [answer.failure]
         return [
-            Find(fact_ids=run, strength=1 / (1 + rank / 4), similarity=None, via=None)
+            Find(fact_ids=run, strength=_strength_at(rank))
             for rank, runs in enumerate(answer.results)
             for run in runs
         ]
 
-    def weigh(self, question: str, finds: Sequence[Find]) -> dict[str, float]:
-        """Blocks. A term's rarity is counted in the corpus and in what the sources gave."""
-        view = self.launch.corpus
-        outside = [self.text_of(f) for f in finds if self.shown[f["fact_ids"][0]].corpus is None]
-        if view is None:
-            return weigh_within(question, outside)
-        terms = list(dict.fromkeys(search_terms(question)))
-        counts = view.term_frequencies(terms)
-        held = [set(search_terms(text)) for text in outside]
-        frequencies = {t: counts.get(t, 0) + sum(t in each for each in held) for t in terms}
-        return weigh_terms(frequencies, view.excerpt_count + len(held))
-
-    def text_of(self, find: Find) -> str:
-        facts = [self.shown[fact_id] for fact_id in find["fact_ids"]]
-        return " ".join([facts[0].title, *(fact.quote for fact in facts)])
-
-    def coverage_of(self, find: Find, weights: Weights) -> float:
-        return coverage(weights, set(search_terms(self.text_of(find))))
-
     async def _read_corpus(
-        self, tool: str, arguments: dict[str, Any], read: Callable[[CorpusView], list[Find]]
-    ) -> list[Find] | None:
-        if self.launch.corpus is None:
+        self,
+        tool: str,
+        arguments: dict[str, Any],
+        read: Callable[[CorpusView], list[Find]],
+        needed_for: str,
+    ) -> list[Find]:
+        if self.launch.corpus is None or not self._can_afford(tool, arguments, needed_for):
             return []
-        if not self.can_afford(tool, arguments):
-            return None
         with self._log.recording(tool, arguments, explores=True) as call:
             finds = await asyncio.to_thread(read, self.launch.corpus)
             call.fact_ids = [fact_id for find in finds for fact_id in find["fact_ids"]]
         return finds
 
-    def _finds(self, excerpts: Sequence[Excerpt]) -> list[Find]:
-        return [
-            self._find(e.facts, strength=1 / (1 + rank / 2), similarity=e.similarity, via=e.via)
-            for rank, e in enumerate(excerpts)
-        ]
+    def _can_afford(self, tool: str, arguments: dict[str, Any], needed_for: str = "") -> bool:
+        """A call that an earlier attempt paid for is free."""
+        paid = (call for call in self._log.calls if call.explores and call.tool == tool)
+        if self._log.exploration_left or any(call.arguments == arguments for call in paid):
+            return True
+        if needed_for:
+            self.unasked.append(needed_for)
+        return False
 
-    def _find(
-        self,
-        facts: Sequence[Passage],
-        *,
-        strength: float,
-        similarity: float | None = None,
-        via: Passage | None = None,
-    ) -> Find:
+    def _find(self, excerpt: Excerpt, best_score: float) -> Find:
         show = self.launch.evidence.show
         return Find(
-            fact_ids=show(facts),
-            strength=strength,
-            similarity=similarity,
-            via=show([via])[0] if via else None,
+            fact_ids=show(excerpt.facts),
+            strength=(excerpt.score / best_score) ** SHARP,
+            similarity=excerpt.similarity,
+            via=show([excerpt.via])[0] if excerpt.via else None,
         )
 
 
-def _runs(facts: Sequence[Passage]) -> list[list[Passage]]:
-    runs: list[list[Passage]] = []
-    for fact in sorted(facts, key=lambda fact: (fact.document_id, fact.start or 0)):
-        if runs and are_adjacent(runs[-1][-1], fact):
-            runs[-1].append(fact)
-        else:
-            runs.append([fact])
-    return runs
+def _by_rank(runs: Sequence[list[str]]) -> list[Find]:
+    return [Find(fact_ids=run, strength=_strength_at(rank)) for rank, run in enumerate(runs)]
 
 
-def are_adjacent(first: Passage, second: Passage) -> bool:
-    gap = (second.start or 0) - (first.end or 0)
-    return first.document_id == second.document_id and 0 <= gap <= 2
+def _strength_at(rank: int) -> float:
+    return 1 / (1 + rank / 4)

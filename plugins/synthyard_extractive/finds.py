@@ -3,44 +3,61 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TypeAlias, TypedDict
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+from typing import NotRequired, TypeAlias, TypedDict
 
+from synthyard.jobs.evidence import Passage
 from synthyard.text.tokens import search_terms
 
-# Each term of a question, with its share of the question. Rarer terms have more.
+# Each term of a question, with its share of the question.
 Weights: TypeAlias = Mapping[str, float]
+
+# As if the corpus had this many more passages, so that a tiny one's subject still has weight.
+_UNSEEN_PASSAGES = 10
+_BLANK_LINE = 2
 
 
 class Find(TypedDict):
-    """Consecutive facts of one document."""
+    """Facts of one document, in its order."""
 
     fact_ids: list[str]
     # How likely it is to matter, where the best find has 1.
     strength: float
-    # Its cosine with the question, or None without embeddings.
-    similarity: float | None
+    # Its cosine with the query, where there are embeddings.
+    similarity: NotRequired[float | None]
     # The fact of another find that led here.
-    via: str | None
+    via: NotRequired[str | None]
+    # The heading that it must stand under.
+    section: NotRequired[str]
 
 
-def weigh_terms(frequencies: Mapping[str, int], total: int) -> dict[str, float]:
-    """`frequencies` says in how many of `total` passages each term stands."""
-    # The added passages keep a small corpus's own subject from counting for nothing.
-    rarity = {term: math.log((total + 10) / (count + 1)) for term, count in frequencies.items()}
+def weigh_terms(
+    text: str, frequencies: Mapping[str, int] | None = None, passages: int = 0
+) -> dict[str, float]:
+    """Rarer terms weigh more. `frequencies` says in how many of the `passages` each stands."""
+    rarity = {
+        term: math.log((passages + _UNSEEN_PASSAGES) / ((frequencies or {}).get(term, 0) + 1))
+        for term in search_terms(text)
+    }
     whole = sum(rarity.values())
     return {term: value / whole for term, value in rarity.items()}
 
 
-def weigh_within(question: str, texts: Sequence[str]) -> dict[str, float]:
-    """Weights for where there is no corpus to count in."""
-    counts = Counter(term for text in texts for term in set(search_terms(text)))
-    return weigh_terms({term: counts[term] for term in search_terms(question)}, len(texts))
-
-
 def coverage(weights: Weights, terms: Collection[str]) -> float:
     return sum(weight for term, weight in weights.items() if term in terms)
+
+
+@lru_cache(maxsize=4096)
+def terms_in(text: str) -> frozenset[str]:
+    return frozenset(search_terms(text))
+
+
+def terms_of(find: Find, shown: Mapping[str, Passage]) -> frozenset[str]:
+    """With those of its title and its section's heading."""
+    facts = [shown[fact_id] for fact_id in find["fact_ids"]]
+    heading = facts[0].locator.partition('"')[2]
+    return terms_in(facts[0].title).union(terms_in(heading), *(terms_in(f.quote) for f in facts))
 
 
 def merged(finds: Iterable[Find]) -> list[Find]:
@@ -52,3 +69,19 @@ def merged(finds: Iterable[Find]) -> list[Find]:
             kept.append({**find, "fact_ids": fresh})
             seen.update(fresh)
     return kept
+
+
+def runs_of(
+    fact_ids: Iterable[str], shown: Mapping[str, Passage], *, across_gaps: bool = False
+) -> list[list[str]]:
+    """Group facts that follow one another in their document."""
+    runs: list[list[str]] = []
+    for fact_id in dict.fromkeys(fact_ids):
+        last, fact = shown[runs[-1][-1]] if runs else None, shown[fact_id]
+        gap = (fact.start or 0) - (last.end or 0) if last else -1
+        is_same_document = last is not None and last.document_id == fact.document_id
+        if is_same_document and gap >= 0 and (across_gaps or gap <= _BLANK_LINE):
+            runs[-1].append(fact_id)
+        else:
+            runs.append([fact_id])
+    return runs

@@ -22,9 +22,10 @@ _PRONOUN = _openers(
 )
 _POINTING_BACK = _openers(
     """this these those that such there(?!_(?:is|are|was|were|has|have)) however but thus therefore
-    hence consequently nevertheless nonetheless instead otherwise then conversely yet both the_latter
-    the_former as_a_result in_contrast by_contrast for_example for_instance for_this_reason
-    on_the_other_hand dies diese dieser dieses jedoch daher deshalb dabei dadurch dann aber
+    hence consequently nevertheless nonetheless instead otherwise then conversely yet both
+    the_latter the_former as_a_result in_contrast by_contrast for_example for_instance
+    for_this_reason on_the_other_hand
+    dies diese dieser dieses jedoch daher deshalb dabei dadurch dann aber
     esto este esta estos estas sin_embargo pero ce cette ces cela cependant mais questo questa
     tuttavia isso deze dit это этот эта эти однако но поэтому""",
     "这 這 该 該 此 但 然而 因此 これ この その しかし",
@@ -56,6 +57,11 @@ def count_words(text: str) -> int:
 def first_words(text: str, count: int) -> str:
     words = list(_WORD.finditer(text))
     return text if len(words) <= count else text[: words[count - 1].end()]
+
+
+def shortened(text: str, words: int) -> str:
+    opening = first_words(line := " ".join(text.split()), words)
+    return line if opening == line else f"{opening}…"
 
 
 def leaning(sentence: str) -> Leaning | None:

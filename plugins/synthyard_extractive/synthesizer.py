@@ -1,9 +1,8 @@
-"""The synthesizer: search, follow leads, write."""
+"""The synthesizer: search, follow the leads, write."""
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, ClassVar, TypedDict
 
@@ -16,17 +15,29 @@ from synthyard.plugins.contract import AgentContext
 from synthyard_agents.graphs import run_graph
 from synthyard_agents.states import SynthesisState, split_scoped_question
 from synthyard_extractive.explorer import Explorer
-from synthyard_extractive.finds import Find, merged
+from synthyard_extractive.finds import Find, coverage, merged, terms_of
+from synthyard_extractive.leads import Lead, leads_of
 from synthyard_extractive.relevance import bears_on_question
-from synthyard_extractive.writing import shortened, write
+from synthyard_extractive.writing import nothing_found, write
 
 DEFAULT_MAX_WORDS = 300
+_LEAD_DEPTH = 4
+_SHALLOWEST, _DEEPEST = 12, 100
+_WORDS_A_FIND = 20
+# Of its strength, what a find keeps in a super job's child when it has no word of the scope.
+_OFF_SCOPE = 0.1
 
 
 class Research(TypedDict, total=False):
     question: str
+    # For a super job's child, whose `question` is its scope.
+    wider_question: str | None
+    start_nodes: list[str]
     max_words: int
     finds: list[Find]
+    leads: list[Lead]
+    gaps: list[str]
+    partial_reasons: list[str]
     output: dict[str, Any]
 
 
@@ -37,8 +48,11 @@ class ExtractiveSynthesizer:
         self._context = context
 
     async def run(self, state: SynthesisState, *, recursion_limit: int) -> Mapping[str, Any]:
+        question, wider_question = split_scoped_question(state.question)
         first = Research(
-            question=split_scoped_question(state.question)[0],
+            question=question,
+            wider_question=None if wider_question == question else wider_question,
+            start_nodes=list(dict.fromkeys(state.start_nodes)),
             max_words=state.max_words or DEFAULT_MAX_WORDS,
         )
         explorer = Explorer(self._context)
@@ -49,26 +63,78 @@ class ExtractiveSynthesizer:
 
 
 async def _search(state: Research, runtime: Runtime[Explorer]) -> Research:
-    explorer, question = runtime.context, state["question"]
-    found = await asyncio.gather(
-        explorer.search(question, limit=12),
-        *(explorer.ask_source(name, question) for name in explorer.launch.spec.sources),
-    )
-    return {"finds": merged(find for finds in found for find in finds or ())}
+    explorer, shown = runtime.context, runtime.context.shown
+    depth = min(max(state["max_words"] // _WORDS_A_FIND, _SHALLOWEST), _DEEPEST)
+    finds = await explorer.search_everywhere(_whole_question(state), depth=depth)
+    if state["wider_question"]:
+        finds = await _within_scope(explorer, state["question"], finds)
+    question = explorer.question(state["question"], finds)
+    if not bears_on_question(question, finds, shown):
+        finds = []
+    leads = leads_of(question, finds, shown) if finds and explorer.launch.corpus else []
+    gaps = []
+    # A child has its scope to start from.
+    for node in () if state["wider_question"] else state["start_nodes"]:
+        about = await explorer.read_node(node)
+        finds = merged([*about, *finds])
+        gaps += [] if about else [f'Nothing was read about the start node "{node}".']
+    reasons = [
+        f"The exploration budget ran out before {what} was searched." for what in explorer.unasked
+    ]
+    return {"finds": finds, "leads": leads, "gaps": gaps, "partial_reasons": reasons}
+
+
+async def _within_scope(explorer: Explorer, scope: str, finds: Sequence[Find]) -> list[Find]:
+    """The wider question would give every child the same finds, so the scope has the last word."""
+    own = await explorer.search(scope, depth=_LEAD_DEPTH)
+    similarities = {find["fact_ids"][0]: find.get("similarity") for find in own}
+    finds = merged([*finds, *_weakened(own, 0.5)])
+    weights = explorer.question(scope, finds).weights
+    shares = [coverage(weights, terms_of(find, explorer.shown)) for find in finds]
+    for find, share in zip(finds, shares, strict=True):
+        find["similarity"] = similarities.get(find["fact_ids"][0])
+        least = 0.5 if find["fact_ids"][0] in similarities else _OFF_SCOPE
+        find["strength"] *= max((share / (max(shares) or 1)) ** 3, least)
+    return merged(finds)
+
+
+async def _follow_lead(state: Research, runtime: Runtime[Explorer]) -> Research:
+    lead, *later = state["leads"]
+    found = await runtime.context.search(lead["query"], depth=_LEAD_DEPTH)
+    return {"finds": merged([*state["finds"], *_weakened(found, lead["strength"])]), "leads": later}
 
 
 def _write(state: Research, runtime: Runtime[Explorer]) -> Research:
     explorer, finds = runtime.context, state["finds"]
-    title = shortened(state["question"], 40)
-    weights = explorer.weigh(state["question"], finds)
-    if not any(bears_on_question(explorer.coverage_of(f, weights), f["similarity"]) for f in finds):
-        return {"output": {"title": title, "markdown": "", "no_evidence": True}}
-    markdown, reasons = write(finds, explorer.shown, weights, state["max_words"])
-    return {"output": {"title": title, "markdown": markdown, "partial_reasons": reasons}}
+    if not finds:
+        explorer.launch.gaps += state["partial_reasons"]
+        return {"output": nothing_found(state["question"])}
+    question = explorer.question(_whole_question(state), finds)
+    output = write(question, finds, explorer.shown, state["max_words"], title=state["question"])
+    output["gaps"] += state["gaps"]
+    output["partial_reasons"] += state["partial_reasons"]
+    return {"output": output}
+
+
+def _whole_question(state: Research) -> str:
+    scope, wider = state["question"], state["wider_question"]
+    return f"{scope}: {wider}" if wider else scope
+
+
+def _weakened(finds: Sequence[Find], factor: float) -> list[Find]:
+    return [{**find, "strength": find["strength"] * factor} for find in finds]
+
+
+def _next_step(state: Research) -> str:
+    return "follow_lead" if state["leads"] else "write"
 
 
 @cache
 def _graph() -> CompiledStateGraph[Any, Any, Any, Any]:
     graph = StateGraph(Research, context_schema=Explorer)
-    graph.add_sequence([("search", _search), ("write", _write)])
+    graph.add_node("search", _search).add_node("follow_lead", _follow_lead).add_node(
+        "write", _write
+    )
+    for step in ("search", "follow_lead"):
+        graph.add_conditional_edges(step, _next_step, ["follow_lead", "write"])
     return graph.add_edge(START, "search").add_edge("write", END).compile()

@@ -3,32 +3,51 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import Any
 
 from synthyard.documents.exports.markdown import escape
 from synthyard.jobs.evidence import Passage
 from synthyard_extractive.candidates import Candidate, candidates_of
-from synthyard_extractive.finds import Find, Weights
-from synthyard_extractive.prose import count_words, first_words
+from synthyard_extractive.finds import Find
+from synthyard_extractive.prose import count_words, first_words, shortened
+from synthyard_extractive.question import Question
 from synthyard_extractive.selection import select
 
 _OTHER_SOURCES = "Further findings"
 _SHORT_HEADING_WORDS = 6
 _LONGEST_HEADING_WORDS = 12
+_LONGEST_TITLE_WORDS = 50
 _SUBTITLE = re.compile(r": | [-–—‒|] ")
 
 
 def write(
-    finds: Sequence[Find], shown: Mapping[str, Passage], weights: Weights, max_words: int
-) -> tuple[str, list[str]]:
-    """The Markdown, and the reasons why it is partial."""
-    candidates = candidates_of(finds, shown, weights)
+    question: Question,
+    finds: Sequence[Find],
+    shown: Mapping[str, Passage],
+    max_words: int,
+    *,
+    title: str | None = None,
+) -> dict[str, Any]:
+    """The agent's raw output."""
+    candidates = candidates_of(finds, shown, question.weights)
     chosen = select(candidates, lambda trial: count_words(_arrange(trial)) <= max_words)
-    if chosen:
-        return _arrange(chosen), []
+    return {
+        "title": shortened(title or question.text, _LONGEST_TITLE_WORDS),
+        "markdown": _arrange(chosen) if chosen else _opening_words(candidates, max_words),
+        "gaps": [],
+        "partial_reasons": [] if chosen else ["No whole sentence fits within max_words."],
+    }
+
+
+def nothing_found(question: str) -> dict[str, Any]:
+    return {"title": question, "markdown": "", "no_evidence": True}
+
+
+def _opening_words(candidates: Sequence[Candidate], max_words: int) -> str:
     best = max(candidates, key=lambda candidate: candidate.worth)
-    opening = first_words(_one_line(best.passage.quote), max(max_words - 1, 1))
-    return f"{escape(opening)} [{best.fact_id}]", ["No whole sentence fits within max_words."]
+    return f"{escape(first_words(best.passage.quote, max_words))} [{best.fact_id}]"
 
 
 def _arrange(chosen: Sequence[Candidate]) -> str:
@@ -36,13 +55,15 @@ def _arrange(chosen: Sequence[Candidate]) -> str:
     sections: dict[str, list[Candidate]] = {}
     for candidate in sorted(chosen, key=lambda each: each.place):
         if candidate not in answer:
-            sections.setdefault(_heading(candidate.passage), []).append(candidate)
-    parts, strays = [paragraph(answer)], []
+            sections.setdefault(_heading(candidate), []).append(candidate)
+    parts, strays = [_paragraph(answer)], []
     for heading, sentences in sections.items():
-        if len(sentences) > 1 or count_words(heading) <= _SHORT_HEADING_WORDS:
-            parts += [f"## {escape(heading)}", paragraph(sentences)]
+        is_worth_a_heading = len(sentences) > 1 or count_words(heading) <= _SHORT_HEADING_WORDS
+        if sentences[0].section or is_worth_a_heading:
+            by_document = groupby(sentences, key=lambda each: each.passage.document_id)
+            parts += [f"## {escape(heading)}", *(_paragraph(group) for _, group in by_document)]
         else:
-            strays.append(f"- {paragraph(sentences)}")
+            strays.append(f"- {_paragraph(sentences)}")
     if strays:
         parts += [f"## {_OTHER_SOURCES}", "\n".join(strays)]
     return "\n\n".join(parts)
@@ -55,21 +76,14 @@ def _answer(chosen: Sequence[Candidate]) -> list[Candidate]:
     return sorted((c for c in chosen if c is root or root in c.needs), key=lambda c: c.place)
 
 
-def paragraph(sentences: Sequence[Candidate]) -> str:
-    return " ".join(f"{escape(_one_line(s.passage.quote))} [{s.fact_id}]" for s in sentences)
+def _paragraph(sentences: Iterable[Candidate]) -> str:
+    return " ".join(f"{escape(each.passage.quote)} [{each.fact_id}]" for each in sentences)
 
 
-def _heading(passage: Passage) -> str:
-    title = _one_line(passage.title)
+def _heading(candidate: Candidate) -> str:
+    if candidate.section:
+        return shortened(candidate.section, _LONGEST_TITLE_WORDS)
+    title = candidate.passage.title
     if count_words(title) > _SHORT_HEADING_WORDS:
         title = _SUBTITLE.split(title)[0] or title
     return shortened(title, _LONGEST_HEADING_WORDS)
-
-
-def shortened(text: str, words: int) -> str:
-    opening = first_words(line := _one_line(text), words)
-    return line if opening == line else f"{opening}…"
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
