@@ -104,7 +104,7 @@ class Flow:
             start_missing_children(connection, job, planned)
             suspend(connection, job, "children", children=len(planned))
 
-        await self.attempt.end(wait_for_children)
+        return await self.attempt.end(wait_for_children)
 
     def conclude(
         self, *, write: Callable[[sa.Connection], object] | None = None, partial: bool = False

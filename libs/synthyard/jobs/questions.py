@@ -62,7 +62,7 @@ async def ask_user(
         connection.execute(row)
         suspend(connection, job, "answer", question_id=question_id)
 
-    await attempt.end(wait_for_answer)
+    return await attempt.end(wait_for_answer)
 
 
 def find_questions(

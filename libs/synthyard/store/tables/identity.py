@@ -10,3 +10,10 @@ store_facts = sa.Table(
     sa.Column("name", Text, primary_key=True),
     sa.Column("value", Text, nullable=False),
 )
+
+# Alembic's own table. It is declared here so that a new store can be made without Alembic.
+alembic_version = sa.Table(
+    "synthyard_version",
+    metadata,
+    sa.Column("version_num", sa.String(32), primary_key=True),
+)
