@@ -2,8 +2,17 @@
 
 from __future__ import annotations
 
+from pydantic import Field
+
+from synthyard.durations import Seconds
 from synthyard.settings.section import Section
 
 
 class CliAgentSettings(Section):
-    pass
+    # Folders that hold a SKILL.md, or hold such folders.
+    skills: tuple[str, ...] = ()
+    # A provider's program, by the provider's id, if it is not on PATH under its usual name.
+    agent_programs: dict[str, str] = Field(default_factory=dict)
+    # Names of further variables of the worker's that an agent is given.
+    agent_variables: tuple[str, ...] = ()
+    agent_idle_timeout: Seconds = 300.0
