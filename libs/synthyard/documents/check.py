@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from synthyard.documents.layout import Block, Piece, Run, claims_of
@@ -12,6 +13,8 @@ from synthyard.documents.support.claims import Source, check_claim
 from synthyard.jobs.evidence import Passage
 from synthyard.settings import Settings
 
+# A section's name says what a passage is about. A page's number doesn't.
+_SECTION = re.compile('"(.+)"')
 _MOST_NOTES = 30
 _SENTENCE_SHOWN = 200
 
@@ -39,7 +42,8 @@ def _shortened(text: str) -> str:
 
 
 def source_of(passage: Passage) -> Source:
-    return Source(passage.quote, f"{passage.title}\n{passage.locator}")
+    section = _SECTION.search(passage.locator)
+    return Source(passage.quote, f"{passage.title}\n\n{section[1]}" if section else passage.title)
 
 
 class _Checker:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from pydantic import Field
+
 from synthyard.documents.exports.markdown import write_blocks
 from synthyard.documents.layout import Block, Frozen, Piece, claims_of
 from synthyard.documents.model import Disagreement
@@ -17,11 +19,11 @@ class CheckedText(Frozen):
     blocks: list[Block]
     # Those that the text or a disagreement cites, in the order of their first citation.
     passages: dict[str, Passage]
-    gaps: list[str] = []
-    partial_reasons: list[str] = []
-    disagreements: list[Disagreement] = []
+    gaps: list[str] = Field(default_factory=list)
+    partial_reasons: list[str] = Field(default_factory=list)
+    disagreements: list[Disagreement] = Field(default_factory=list)
     # What `strict="drop"` took out. Only the trace shows it.
-    dropped: list[Piece] = []
+    dropped: list[Piece] = Field(default_factory=list)
 
     @property
     def body(self) -> str:
@@ -42,7 +44,7 @@ def cited_passages(
 
 
 def without_failures(blocks: Sequence[Block]) -> list[Block]:
-    """The blocks without their failed claims, or the headings and lead-ins that only led to them."""
+    """The blocks without failed claims, or the headings and lead-ins that led only to those."""
     kept: list[Block] = []
     next_was_dropped = False
     for block in reversed(blocks):

@@ -9,4 +9,4 @@ from synthyard.settings.section import Section
 
 class CheckSettings(Section):
     # The lowest score at which a sentence counts as supported.
-    support_threshold: float = Field(default=0.5, gt=0, le=1)
+    support_threshold: float = Field(default=0.4, gt=0, le=1)

@@ -2,32 +2,91 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from synthyard.documents.model import Verdict
-from synthyard.documents.support.quotations import quotation_spans
-from synthyard.text.tokens import search_terms
+from synthyard.documents.support.coverage import coverage
+from synthyard.documents.support.figures import figure_problems
+from synthyard.documents.support.lexemes import wording_of
+from synthyard.documents.support.names import name_problems
+from synthyard.documents.support.polarity import polarity_problems
+from synthyard.documents.support.quotations import quotation_problems
+from synthyard.documents.support.reading import Reading, read
+from synthyard.documents.support.replacements import replacement_problems
+from synthyard.text.sentences import split_sentences
+
+_QUOTED = Verdict(support="quoted", score=1.0)
+_UNCITED = Verdict(support="uncited", score=0.0, problems=("it cites nothing",))
+_MOST_PROBLEMS = 3
+_LONGEST_CACHED = 4000
+_ADDRESS = re.compile(r"https?://[!-~]*[\w/]")
 
 
 class Source(NamedTuple):
     text: str
-    # The title and section of its document, which say what "he" or "the company" is.
+    # The title and section of its document, which say who "she" or "the company" is.
     context: str = ""
 
 
 def check_claim(claim: str, sources: Sequence[Source], threshold: float) -> Verdict:
+    """The score is below the threshold exactly when the claim is unsupported."""
     if not sources:
-        return Verdict(support="uncited", score=0.0, problems=("it cites nothing",))
-    if any(claim in source.text for source in sources):
-        return Verdict(support="quoted", score=1.0)
-    for start, end in quotation_spans(claim):
-        if not any(claim[start:end].strip(".,") in source.text for source in sources):
-            problem = f"the quotation “{claim[start:end]}” is not in the source"
-            return Verdict(support="unsupported", score=0.0, problems=(problem,))
-    terms = set(search_terms(claim))
-    known = {term for source in sources for term in search_terms(" ".join(source))}
-    score = len(terms & known) / max(len(terms), 1)
+        return _UNCITED
+    if any(is_copied(claim, source.text) for source in sources):
+        return _QUOTED
+    is_small = len(claim) + sum(len(source.text) for source in sources) <= _LONGEST_CACHED
+    return (_cached_verdict if is_small else _verdict)(claim, tuple(sources), threshold)
+
+
+def is_copied(claim: str, text: str) -> bool:
+    """Whether the claim is whole sentences of the text. Half of one may say the opposite."""
+    if claim == text:
+        return True
+    claim, text = " ".join(claim.split()), " ".join(text.split())
+    if (start := text.find(claim)) < 0:
+        return False
+    spans = split_sentences(text)
+    return any(start == left for left, _ in spans) and any(
+        start + len(claim) == right for _, right in spans
+    )
+
+
+def _verdict(claim: str, sources: tuple[Source, ...], threshold: float) -> Verdict:
+    texts = list(dict.fromkeys(text for source in sources for text in source if text))
+    mine, theirs = read(claim), [read(text) for text in texts]
+    score, missing = coverage(mine, theirs)
+    if conflicts := _conflicts(claim, texts, mine, theirs):
+        score *= threshold / (1 + len(conflicts))
+        return _unsupported(score, conflicts)
+    wording = wording_of(claim)
+    if wording.strip() and any(wording in wording_of(source.text) for source in sources):
+        return _QUOTED
     if score >= threshold:
         return Verdict(support="supported", score=score)
-    return Verdict(support="unsupported", score=score, problems=("the source doesn't say this",))
+    lacking = ", ".join(f"“{words}”" for words in missing[:_MOST_PROBLEMS])
+    return _unsupported(score, [f"the source has nothing on {lacking or 'this'}"])
+
+
+# A draft is checked when the agent hands it in, after each repair, and when it is published.
+_cached_verdict = lru_cache(maxsize=1024)(_verdict)
+
+
+def _conflicts(
+    claim: str, texts: Sequence[str], mine: Reading, theirs: Sequence[Reading]
+) -> list[str]:
+    addresses = (a for a in _ADDRESS.findall(claim) if not any(a in text for text in texts))
+    problems = [
+        *quotation_problems(claim, texts),
+        *figure_problems(mine, theirs),
+        *polarity_problems(mine, theirs),
+        *name_problems(mine, theirs),
+        *(f"{address} is not in the source" for address in addresses),
+    ]
+    return list(dict.fromkeys(problems or replacement_problems(mine, theirs)))
+
+
+def _unsupported(score: float, problems: Sequence[str]) -> Verdict:
+    return Verdict(support="unsupported", score=score, problems=tuple(problems[:_MOST_PROBLEMS]))

@@ -1,0 +1,160 @@
+"""Whether a claim's names agree with its sources."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from os.path import commonprefix
+
+from synthyard.documents.support import vocabulary
+from synthyard.documents.support.lexicon import words
+from synthyard.documents.support.reading import Reading, Token, shared_context
+from synthyard.documents.support.slots import Place, rival_in_slot
+
+_PLACE_ENDINGS = words("a e o y ia um n an ian ese ish i ic s ans ians ns ern sm ism ist")
+_PLAIN_ENDING = re.compile(
+    r"(?:[^u]s|ing|ed|ly|ion|ment|[it]y|ness|[ae]nce|al|ive|ous|ure|age|ship|ism|[ai]ble|ful|th|ic)$"
+)
+_AFTER_A_SUBJECT = words("is was has had and won wrote became began made took said led")
+_LISTED = re.compile(r"(?:[,&]|\s|\b(?:and|or|the|und|oder)\b|\b[A-Z][\w.'-]*)*")
+
+
+def name_problems(claim: Reading, sources: Sequence[Reading]) -> Iterator[str]:
+    places = [Place(source, span) for source in sources for span in source.names]
+    for span in claim.names:
+        mine = Place(claim, span)
+        parts = _parts(mine)
+        missing = [part for part in parts if not is_named(part, mine, sources)]
+        if rival := _rival(mine, places, bool(missing), sources):
+            yield f"the source has {rival.text} where this has {mine.text}"
+        elif _is_unknown(mine, parts, missing, places) or (missing and _is_stranger(mine, places)):
+            yield f"{mine.text} is not in the source"
+
+
+def is_named(part: Token, name: Place, sources: Sequence[Reading]) -> bool:
+    """Whether the sources have this word of a name, or what it abbreviates or comes from."""
+    if any(part.key in source.places for source in sources):
+        return True
+    initials = _initials(name.tokens)
+    return any(
+        _are_akin(part, token)
+        or (len(initials) > 1 and token.text.isupper() and token.key == initials)
+        for source in sources
+        for span in source.names
+        for token in source.tokens[span.start : span.stop]
+    ) or any(_abbreviates(part, source) for source in sources)
+
+
+def _parts(name: Place) -> list[Token]:
+    return [token for token in name.tokens if token.text.lower() not in vocabulary.TITLES]
+
+
+def _initials(tokens: Sequence[Token]) -> str:
+    return "".join(token.text[0] for token in tokens if token.kind != "small").lower()
+
+
+def _abbreviates(part: Token, source: Reading) -> bool:
+    letters = part.text.removesuffix("'s").removesuffix("s").replace(".", "")
+    return len(letters) > 1 and letters.isupper() and letters.lower() in source.initials
+
+
+def _are_akin(first: Token, second: Token) -> bool:
+    """Like Italy and Italian, and unlike Austria and Australia."""
+    one, other = (t.text.lower().removesuffix("'s").replace(".", "") for t in (first, second))
+    if one[:4] == other[:4]:
+        shared = len(commonprefix([one, other]))
+        endings = {one[shared:], other[shared:]} - {""}
+        return endings <= _PLACE_ENDINGS and (shared >= 4 or not endings)
+    return any(one in group and other in group for group in vocabulary.PLACE_NAMES)
+
+
+def _rival(
+    mine: Place, places: Sequence[Place], is_new: bool, sources: Sequence[Reading]
+) -> Place | None:
+    same, others = [], []
+    for place in places:
+        (same if _same_name(mine, place) else others).append(place)
+    same += [
+        Place(source, range(index, index + 1))
+        for source in sources
+        for index in source.places.get(mine.first.key, ())
+        if len(mine.span) == 1
+    ]
+    rival = rival_in_slot(mine, same, others)
+    if not rival or (not is_new and _were_reordered(mine, rival, same)):
+        return None
+    if _may_be_plain_word(mine) and _may_be_plain_word(rival):
+        return rival if _differ_in_nothing_else(mine, rival) else None
+    return rival
+
+
+def _same_name(mine: Place, theirs: Place) -> bool:
+    shorter, longer = sorted((_parts(mine), _parts(theirs)), key=len)
+    if all(any(a.key == b.key or _are_akin(a, b) for b in longer) for a in shorter):
+        return True
+    return len(shorter) == 1 and shorter[0].text.lower().replace(".", "") == _initials(longer)
+
+
+def _were_reordered(mine: Place, rival: Place, same: Sequence[Place]) -> bool:
+    """Whether the source has both names in one list, where their order means nothing."""
+    if not all(token.key in mine.reading.places for token in rival.tokens):
+        return False
+    for place in same:
+        if place.reading is rival.reading:
+            left, right = sorted((place, rival), key=lambda each: each.span.start)
+            if _LISTED.fullmatch(rival.reading.text[left.tokens[-1].end : right.first.start][:200]):
+                return True
+    return False
+
+
+def _may_be_plain_word(name: Place) -> bool:
+    return len(name.span) == 1 and name.first.doubtful
+
+
+def _differ_in_nothing_else(mine: Place, rival: Place) -> bool:
+    if vocabulary.LIGHT & {mine.first.key, rival.first.key} or (
+        vocabulary.MEANINGS.get(mine.first.key, frozenset())
+        & vocabulary.MEANINGS.get(rival.first.key, frozenset())
+    ):
+        return False
+    agreeing = sum(shared_context(mine.reading, mine.span, rival.reading, rival.span))
+    return agreeing >= min(len(mine.reading.tokens) - 1, 12)
+
+
+def _is_unknown(
+    mine: Place, parts: Sequence[Token], missing: Sequence[Token], places: Sequence[Place]
+) -> bool:
+    if mine.reading.is_german and len(parts) > 1:
+        sure = list(missing)
+    else:
+        sure = [part for part in missing if not part.doubtful]
+    if not sure:
+        return False
+    if missing[-1] is parts[-1]:
+        return True
+    # "Ada King" may be the source's "King", but is not its "Mary King".
+    known = {part.key for part in parts} - {part.key for part in missing}
+    relatives = [place for place in places if known & {token.key for token in place.tokens}]
+    return any(not _same_name(mine, place) for place in relatives)
+
+
+def _is_stranger(mine: Place, places: Sequence[Place]) -> bool:
+    """Whether a sentence's first word, which the sources lack, stands for a name that they have.
+
+    Its capital says nothing, so it goes by the word's shape and by what follows it.
+    """
+    claim, word = mine.reading, mine.first
+    if not _may_be_plain_word(mine) or claim.is_german or mine.span.stop == len(claim.tokens):
+        return False
+    is_owner = word.text.endswith("'s")
+    if word.key in vocabulary.LIGHT or word.key in vocabulary.MEANINGS:
+        return False
+    if _PLAIN_ENDING.search(word.text.removesuffix("'s")):
+        return False
+    after = claim.tokens[mine.span.stop]
+    is_subject = is_owner or after.text in _AFTER_A_SUBJECT or after.text.endswith("ed")
+    return (is_subject and after.clause - word.clause <= (after.text == "and")) and any(
+        not any(token.key in claim.places for token in place.tokens)
+        and not (_may_be_plain_word(place) and _PLAIN_ENDING.search(place.text))
+        for place in places
+    )
