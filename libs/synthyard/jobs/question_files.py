@@ -12,12 +12,13 @@ from pydantic import ValidationError
 from synthyard.errors import InputError, describe_invalid
 from synthyard.jobs.row_options import field_name, list_of, row_options
 from synthyard.jobs.spec import JobSpec
-from synthyard.text.decoding import NotTextError, decode
+from synthyard.text.decoding import NotTextError, clean_text, decode, without_fence
 from synthyard.text.json_records import Record, read_records
 from synthyard.text.tables import SEPARATORS, read_rows
 
 _QUESTION_NAMES = ("question", "questions", "query")
 _JSON_START = re.compile(r"\s*(?:(?:#|//).*\s*)*(?:\[\s*)?\{")
+_TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
 _HEADER_LINES = 30
 _MOST_FAULTS = 10
 # A row that gives one of a group replaces the whole group in the defaults.
@@ -85,7 +86,7 @@ def _refuse(name: str, faults: list[tuple[int, str]], rows: int) -> None:
 
 def _records(name: str, data: bytes) -> Iterator[Record]:
     try:
-        text = decode(data)
+        text = without_fence(decode(data))
     except NotTextError:
         raise InputError(
             f"{name} isn't a text file.", "Save it as CSV or JSONL, or with one question a line."
@@ -94,8 +95,8 @@ def _records(name: str, data: bytes) -> Iterator[Record]:
     if suffix in (".jsonl", ".ndjson", ".json") or _JSON_START.match(text):
         return map(_with_question, read_records(text))
     is_table = suffix in (".csv", ".tsv")
-    separator = _header_separator(text)
-    if separator and (is_table or separator != "\0" or _is_header(text.split(None, 1)[:1])):
+    # In a file that isn't named as a table, only the first line can be a header.
+    if separator := _header_separator(text, _HEADER_LINES if is_table else 1):
         return map(_with_question, _table_records(name, text, separator))
     return _headless_records(name, text) if is_table else _line_records(text)
 
@@ -107,9 +108,9 @@ def _with_question(record: Record) -> Record:
     if len(fields) < len(record.fields):
         return Record(record.number, {}, "two of its fields have the same name")
     question = fields.pop(next((name for name in _QUESTION_NAMES if name in fields), ""), None)
-    if not isinstance(question, str) or not question.strip():
+    if not isinstance(question, str) or not clean_text(question).strip():
         return Record(record.number, {}, 'it has no "question" with text in it')
-    return Record(record.number, {"question": question.strip(), **fields})
+    return Record(record.number, {"question": clean_text(question).strip(), **fields})
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -117,13 +118,13 @@ def _is_header(cells: list[str]) -> bool:
     return any(name in _QUESTION_NAMES for name in names)
 
 
-def _header_separator(text: str) -> str | None:
+def _header_separator(text: str, most_lines: int) -> str | None:
     """What parts the header's names: a NUL if there is one name, None if there is no header."""
-    lines = [line for line in text.lstrip().split("\n", _HEADER_LINES)[:_HEADER_LINES] if line]
+    lines = text.lstrip().split("\n", most_lines)[:most_lines]
     for line in lines:
         for separator in SEPARATORS:
             cells = line.split(separator)
-            if len(cells) > 1 and _is_header(cells) and not line.endswith("?"):
+            if len(cells) > 1 and _is_header(cells) and not line.rstrip().endswith(("?", ".")):
                 return separator
     return "\0" if any(_is_header([line]) for line in lines) else None
 
@@ -158,6 +159,8 @@ def _table_record(number: int, names: list[str], cells: list[str]) -> Record:
         fault = "it has more cells than the header; put a cell that holds the separator in quotes"
         return Record(number, {}, fault)
     fields: dict[str, Any] = {n: cell for n, cell in zip(names, cells, strict=False) if n and cell}
+    if _TOTAL.fullmatch(next(filter(None, cells))):
+        return Record(number, {}, "it is a spreadsheet's row of totals; delete it")
     if "gold" in fields:
         fields["gold"] = list_of(fields["gold"])
     return Record(number, fields)

@@ -24,7 +24,14 @@ _ALPHABETS = tuple(
         *("ăâîşţ", "çğıöşüâîûİ", "ąčęėįšųūž", "āčēģīķļņšūž"),
     )
 )
-_FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,30}[\x80-\xff][A-Za-z\x80-\xff]{0,60}")
+_FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,30}[\x80-\xff][A-Za-z\x80-\xff]*")
+_BYTE_PAIR = re.compile(rb"[\xa1-\xfe]{2}")
+# Kana, Hangul, and the 3,755 most used Chinese characters, with the least share of each.
+_FAVOURED_ROWS = (
+    ("euc_jp", 0xA4, 0xA5, 0.25),
+    ("cp949", 0xB0, 0xC8, 0.97),
+    ("gb18030", 0xB0, 0xD7, 0.9),
+)
 _STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
 _SAMPLE_WORDS = 2000
 
@@ -59,13 +66,27 @@ def _usable(declared: str | None, data: bytes) -> str | None:
 
 
 def _guess_encoding(data: bytes) -> str:
-    words = [found[0] for found in islice(_FOREIGN_WORD.finditer(data), _SAMPLE_WORDS)]
+    words = [found[0][:200] for found in islice(_FOREIGN_WORD.finditer(data), _SAMPLE_WORDS)]
     latin = min(_LATIN, key=lambda encoding: _oddness(words, encoding))
     high_bytes = sum(byte > 127 for word in words for byte in word)
     if high_bytes * 2 <= sum(map(len, words)) or high_bytes < 1.5 * len(words):
         return latin
+    if east_asian := _east_asian_encoding(words):
+        return east_asian
     best = charset_normalizer.from_bytes(data, cp_isolation=list(_OTHER_SCRIPTS)).best()
     return best.encoding if best else latin
+
+
+def _east_asian_encoding(words: list[bytes]) -> str | None:
+    """Three encodings share their pairs of bytes, but each language favours its own rows."""
+    sample = b" ".join(words)
+    if re.search(rb"[\x80-\xff]", _BYTE_PAIR.sub(b"", sample)):
+        return None
+    rows = [pair[0] for pair in _BYTE_PAIR.findall(sample) if pair[0] >= 0xA4]
+    for encoding, first, last, share in _FAVOURED_ROWS:
+        if len(rows) >= 4 and sum(first <= row <= last for row in rows) >= share * len(rows):
+            return encoding
+    return None
 
 
 def _oddness(words: list[bytes], encoding: str) -> float:

@@ -17,6 +17,9 @@ _BYTE_ORDER_MARKS = (
 )
 _SAMPLE_BYTES = 65_536
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_NEVER_IN_TEXT = re.compile(r"[\x00-\x08\x0e-\x19\ue000-\uefff\uffff]")
+_PLAIN = re.compile(r"[\n -~\u3000-\u30ff\uff01-\uff5e]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 _LINE_ENDING = re.compile(r"\r+\n|[\r\x85]")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\uffff\ud800-\udfff]")
 
@@ -32,7 +35,16 @@ def decode(data: bytes, *, declared: str | None = None) -> str:
 
 def clean_text(text: str) -> str:
     """One kind of line ending, composed accents, and nothing that a store or terminal refuses."""
-    return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", _LINE_ENDING.sub("\n", text)))
+    printable = _UNPRINTABLE.sub("", _LINE_ENDING.sub("\n", _COLOUR_CODE.sub("", text)))
+    return unicodedata.normalize("NFC", printable.replace("\xa0", " "))
+
+
+def without_fence(text: str) -> str:
+    """Data that was copied from a chat with its Markdown fence. Line numbers stay as they are."""
+    lines = text.rstrip().split("\n") if text.lstrip().startswith("```") else []
+    if not lines or lines[-1].strip() != "```":
+        return text
+    return re.sub(r"```.*", "", "\n".join(lines[:-1]), count=1)
 
 
 def _decode(data: bytes, declared: str | None) -> str:
@@ -55,16 +67,21 @@ def _decode(data: bytes, declared: str | None) -> str:
 
 
 def _unmarked_wide_encoding(sample: bytes) -> str | None:
-    """Spaces, digits and line ends put zeros on one side of UTF-16 and UTF-32, in any script."""
-    if b"\0" not in sample.strip(b"\0"):
+    """UTF-16 or UTF-32 without a mark: it has zeros, and reads as printable text in one order."""
+    zeros = sample.strip(b"\0").count(0)
+    if not zeros or (zeros < len(sample) / 10 and _is_utf8(sample)):
         return None
+    plain_characters = {}
     for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
         try:
             text = codecs.getincrementaldecoder(encoding)().decode(sample)
         except UnicodeDecodeError:
             continue
-        plain = sum(character.isascii() for character in text)
-        swapped = sum(ord(character) % 256 == 0 for character in text)
-        if plain > max(2 * swapped, len(text) // 100) and "".join(text.split()).isprintable():
-            return encoding
-    return None
+        if not _NEVER_IN_TEXT.search(text):
+            plain_characters[encoding] = len(_PLAIN.findall(text))
+    return max(plain_characters, key=plain_characters.__getitem__, default=None)
+
+
+def _is_utf8(sample: bytes) -> bool:
+    text = sample.replace(b"\0", b"").decode(errors="replace")
+    return "\ufffd" not in text[:-1] and not _NEVER_IN_TEXT.search(text)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 _NOT_BLANK = re.compile(r"[^\s,]")
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*[}\]])')
 # Not strict: people paste tabs and line breaks into strings.
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -23,7 +24,7 @@ class Record:
 
 
 def read_records(text: str) -> Iterator[Record]:
-    whole = _parse_whole(text)
+    whole = _parse_whole(text.strip())
     if isinstance(whole, list):
         return (_record(number, value) for number, value in enumerate(whole, start=1))
     return _read_lines(text)
@@ -31,9 +32,19 @@ def read_records(text: str) -> Iterator[Record]:
 
 def _parse_whole(text: str) -> Any:
     try:
-        return _DECODER.decode(text) if text.lstrip().startswith("[") else None
+        value, end = _decode(text, 0) if text.startswith("[") else (None, 0)
     except (ValueError, RecursionError):
         return None
+    return value if end == len(text) else None
+
+
+def _decode(text: str, start: int) -> tuple[Any, int]:
+    """A value and its end. A comma before a closing bracket is forgiven."""
+    try:
+        return _DECODER.raw_decode(text, start)
+    except json.JSONDecodeError:
+        mended = _STRING_OR_LAST_COMMA.sub(lambda found: found[1] or " ", text)
+        return _DECODER.raw_decode(mended, start)
 
 
 def _read_lines(text: str) -> Iterator[Record]:
@@ -65,7 +76,7 @@ def _parse_record(number: int, text: str) -> Iterator[Record]:
         if text.startswith(("#", "//"), found.start()):
             return
         try:
-            value, position = _DECODER.raw_decode(text, found.start())
+            value, position = _decode(text, found.start())
         except json.JSONDecodeError as error:
             cause = error.msg.removesuffix(" at")
             yield Record(number, {}, f"not valid JSON ({cause} at column {error.colno})")

@@ -28,8 +28,11 @@ _ENDING = regex.compile(
 _NEXT_WORD = regex.compile(r"""\s*+["'“‘„«»¿¡(\[*_\u200e\u200f]*+(\w+|\S)?(\.)?""")
 _LAST_WORD = regex.compile(r"(?r)[\p{L}\p{M}\p{N}.]*+")
 _INITIALS = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}|[\p{Lu}\p{Cyrillic}\p{Arabic}]")
+_SPACED_LETTERS = regex.compile(r"\b\p{L}\. \p{L}\.")
 _CLAUSE_END = regex.compile(r"(?r)[;:,]\s|[；，、،؛\n]")
 _SPACE = regex.compile(r"(?r)\s")
+# What belongs to the sentence before it: more punctuation, a year in brackets, or an era.
+_TRAILING = regex.compile(r"""\s*(?:[,;:.)”。]|\(\s?\d{4}|Chr\.|[^\w]{1,10}$)""")
 _QUOTE_GOES_ON = regex.compile(r"[とっ，、,]")
 
 
@@ -88,16 +91,20 @@ def _sentence_ends(text: str, start: int, end: int) -> Iterator[int]:
 
 def _ends_sentence(text: str, start: int, end: int, ending: regex.Match[str]) -> bool:
     if ending["sure"]:
+        if _TRAILING.match(text, ending.end(), end):
+            return False
         return ending[0] == ending["sure"] or not _QUOTE_GOES_ON.match(text, ending.end(), end)
     if ending["space"]:
         return ending.start() - start >= _SHORTEST_UNPUNCTUATED
     following = _NEXT_WORD.match(text, ending.end(), end)
     if not following or not (next_word := following[1]):
         return True
-    if next_word.islower() or next_word in ",;:.)":
+    if next_word.islower() or _TRAILING.match(text, ending.end(), end):
         return False
     if ending["stop"] != ".":
         return True
+    if _SPACED_LETTERS.match(text, max(start, ending.start() - 1), end):
+        return False
     opens_sentence = next_word in _OPENERS and not following[2]
     return _is_full_stop(text, start, ending.start(), next_word, opens_sentence)
 

@@ -26,7 +26,7 @@ def refusal(name: str, size: int, settings: ReadingSettings) -> str | None:
     if reason := refuse_name(name):
         return reason
     if size == 0:
-        return "empty"
+        return "empty: it has 0 bytes"
     if size > settings.max_file_mb * MEGABYTE:
         return (
             f"too large: {size / MEGABYTE:,.1f} MB, where the limit is "

@@ -16,7 +16,7 @@ from synthyard.corpus.readers.document import (
     shorten,
 )
 from synthyard.settings.reading import ReadingSettings
-from synthyard.text.decoding import clean_text, decode
+from synthyard.text.decoding import clean_text, decode, without_fence
 from synthyard.text.json_records import Record, read_records
 
 _ID_NAMES = ("id", "_id", "doc_id", "document_id", "docid")
@@ -28,7 +28,7 @@ _LONGEST_ID = 500
 def read_jsonl(data: bytes, settings: ReadingSettings) -> ReadResult:
     documents: dict[str, ReadDocument] = {}
     lines_by_fault: dict[str, list[int]] = {}
-    for record in read_records(decode(data)):
+    for record in read_records(without_fence(decode(data))):
         try:
             document_id, document = _read_document(record)
             if documents.setdefault(document_id, document) != document:

@@ -72,6 +72,13 @@ class Package:
     def linked(self, part: str, kind: str) -> str | None:
         return next((link.part for link in self.links(part).values() if link.kind == kind), None)
 
+    def repacked(self, replacements: dict[str, bytes]) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for part in self._archive.namelist():
+                archive.writestr(part, replacements.get(part) or self.read(part))
+        return buffer.getvalue()
+
     def stated_title(self) -> str:
         try:
             return self.xml("docProps/core.xml").findtext("{*}title") or ""

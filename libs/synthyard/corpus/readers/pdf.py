@@ -12,14 +12,13 @@ from synthyard.corpus.readers.document import (
     name_places,
     usable_title,
 )
+from synthyard.corpus.readers.pdf_margins import drop_margins, usual_size
 from synthyard.corpus.readers.pdf_pages import Page, read_pages
 from synthyard.corpus.readers.pdf_paragraphs import (
     Paragraph,
     Spelling,
-    drop_margins,
     read_paragraphs,
     runs_on,
-    usual_size,
 )
 from synthyard.settings.reading import ReadingSettings
 from synthyard.text.sentences import split_sentences
@@ -67,7 +66,8 @@ def _add_pages(builder: DocumentBuilder, pages: list[Page]) -> str:
             kind: BlockKind = "heading" if _is_heading(paragraph, body_size) else "paragraph"
             builder.add(spelling.join(paragraph.lines), kind, f"page {page.number}")
         builder.add(shared, "paragraph", f"pages {page.number}-{page.number + 1}")
-        builder.add(spelling.join([page.sideways]), "paragraph", f"page {page.number}")
+        for aside in page.asides:
+            builder.add(spelling.join([aside]), "paragraph", f"page {page.number}")
     return headline
 
 
@@ -86,13 +86,17 @@ def _headline(paragraphs: list[Paragraph], body_size: float, spelling: Spelling)
 
 def _take_shared_sentence(page: list[Paragraph], after: list[Paragraph], spelling: Spelling) -> str:
     """Take a sentence that runs over the page break out of both pages, to be cited whole."""
-    if not page or not after or not runs_on(page[-1], after[0]):
+    if not after:
         return ""
-    before, rest = spelling.join(page[-1].lines), spelling.join(after[0].lines)
+    # Footnotes, in smaller type, may stand between the two halves.
+    last = max((i for i, each in enumerate(page) if each.size > 0.92 * after[0].size), default=None)
+    if last is None or not runs_on(page[last], after[0]):
+        return ""
+    before, rest = spelling.join(page[last].lines), spelling.join(after[0].lines)
     if not before.strip() or not rest.strip():
         return ""
     start, end = split_sentences(before)[-1][0], split_sentences(rest)[0][1]
-    for paragraphs, index, kept in ((page, -1, before[:start]), (after, 0, rest[end:])):
+    for paragraphs, index, kept in ((page, last, before[:start]), (after, 0, rest[end:])):
         if kept.strip():
             paragraphs[index].lines = [kept.strip()]
         else:

@@ -23,9 +23,9 @@ def read_columns(pieces: list[Piece], depth: int = 0) -> list[Column]:
     """Cut the page at a gutter, and each side again. What crosses the gutter starts a new band."""
     gutter = _find_gutter(pieces) if depth < _DEEPEST else None
     if gutter is None:
-        return [_top_down(_lines(pieces))] if pieces else []
+        return _falling(_top_down(_lines(pieces))) if pieces else []
     if _is_drawn_by_cell(pieces, gutter):
-        return [_lines(pieces)]
+        return _falling(_lines(pieces))
     columns = []
     for band, is_across in _bands(pieces, gutter):
         sides = [band] if is_across else _sides(band, gutter)
@@ -59,7 +59,7 @@ def _find_gutter(pieces: list[Piece]) -> float | None:
 
     candidates = {left - 1 for left in lefts}
     best = max(sorted(candidates), key=fewer_side, default=None)
-    if best is None or fewer_side(best) < _FEWEST_LINES:
+    if best is None or not fewer_side(best):
         return None
     # Midway, since the lines of a column need not start or end at one place.
     gutter = (best + rights[bisect_right(rights, best) - 1]) / 2
@@ -112,20 +112,41 @@ def _is_drawn_by_cell(pieces: list[Piece], gutter: float) -> bool:
 
 def _lines(pieces: list[Piece]) -> list[Piece]:
     """Join the pieces that were drawn one after another on one baseline."""
-    lines: list[Piece] = []
+    lines: list[list[Piece]] = []
     for piece in pieces:
-        last = lines[-1] if lines else None
+        last = lines[-1][-1] if lines else None
         if last and abs(last.y - piece.y) < 0.6 * max(last.size, piece.size):
-            longer = max(last, piece, key=lambda each: len(each.text))
-            lines[-1] = replace(
-                longer,
-                text=f"{last.text} {piece.text}",
-                left=min(last.left, piece.left),
-                right=max(last.right, piece.right),
-            )
+            lines[-1].append(piece)
         else:
-            lines.append(piece)
-    return lines
+            lines.append([piece])
+    return [_joined(line) if len(line) > 1 else line[0] for line in lines]
+
+
+def _joined(line: list[Piece]) -> Piece:
+    gaps = [max(b.left - a.right, a.left - b.right) for a, b in pairwise(line)]
+    longest = max(line, key=lambda piece: len(piece.text))
+    # Justified text in a narrow column has wide gaps too, but all of one width.
+    is_even = max(gaps) - min(gaps) < 0.3 * longest.size
+    has_one_gap_a_word = all(" " not in piece.text for piece in line)
+    is_justified = is_even and (has_one_gap_a_word or max(gaps) < 1.2 * longest.size)
+    has_numbers = sum(piece.text[0].isdigit() for piece in line[1:]) == len(gaps)
+    return replace(
+        longest,
+        text=" ".join(piece.text for piece in line),
+        left=min(piece.left for piece in line),
+        right=max(piece.right for piece in line),
+        cells=1 if is_justified and not has_numbers else len(line),
+    )
+
+
+def _falling(lines: list[Piece]) -> list[Column]:
+    """Start a new column wherever the text jumps up the page."""
+    columns = [[lines[0]]]
+    for before, line in pairwise(lines):
+        if line.y < before.y - line.size / 2:
+            columns.append([])
+        columns[-1].append(line)
+    return columns
 
 
 def _top_down(lines: list[Piece]) -> Column:

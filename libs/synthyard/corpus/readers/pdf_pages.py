@@ -10,18 +10,25 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
 from synthyard.corpus.readers.document import UnreadableFile, check_page_count
+from synthyard.corpus.readers.plain import raised
 from synthyard.settings.reading import ReadingSettings
 
 # PDFium marks a hyphen at the end of a line with this, and joins the two lines.
 LINE_END_HYPHEN = "\ufffe"
 
 _WORD = re.compile(r"[^\s\ufffe]+\ufffe?")
+_NUMBER_AT_EDGE = re.compile(r"^\d.|.\d\W*$")
+_RIGHT_TO_LEFT_WORD = re.compile(
+    r"[\u0591-\u05ea\u0620-\u065f\u066e-\u06d3\ufb1d-\ufdff\ufe70-\ufefc]{2,}"
+)
 # In units of the font's size: wider than a space between words, narrower than a gutter.
 _WIDE_GAP = 0.9
 # PDFium isn't thread-safe, even across documents. Every object is closed under this lock too,
@@ -31,7 +38,10 @@ _pdfium_lock = threading.Lock()
 
 @dataclass(slots=True)
 class Piece:
-    """Words on one line with no wide gap between them. `y` is the baseline, growing downwards."""
+    """Words on one line with no wide gap between them. `y` is the baseline, growing downwards.
+
+    A whole line is a Piece too, and `cells` counts the pieces that it was joined from.
+    """
 
     text: str
     left: float
@@ -39,15 +49,16 @@ class Piece:
     y: float
     size: float
     turns: int = 0
+    cells: int = 1
 
 
 @dataclass(slots=True)
 class Page:
-    """`pieces` are in the order of drawing. `sideways` is text across the main direction."""
+    """`pieces` are in the order of drawing. `asides` are outside the flow, such as a stamp."""
 
     number: int
     pieces: list[Piece] = field(default_factory=list)
-    sideways: str = ""
+    asides: list[str] = field(default_factory=list)
     is_picture: bool = False
     is_broken: bool = False
 
@@ -97,7 +108,7 @@ def _read_page(document: Any, number: int) -> Page:
         directions[piece.turns] += len(piece.text)
     main = max(directions, key=directions.__getitem__, default=0)
     sideways = " ".join(piece.text for piece in pieces if piece.turns != main)
-    return Page(number, [piece for piece in pieces if piece.turns == main], sideways, is_picture)
+    return Page(number, [piece for piece in pieces if piece.turns == main], [sideways], is_picture)
 
 
 def _is_picture(page: Any, characters: int) -> bool:
@@ -128,8 +139,12 @@ def _pieces(text_page: Any) -> Iterator[Piece]:
     for found in _WORD.finditer(_characters(text_page)):
         word = ruler.measure(found[0], found.start(), found.end() - 1)
         if piece and _continues(piece, word):
-            piece.size = word.size if len(word.text) > len(piece.text) else piece.size
-            piece.text += f" {word.text}"
+            is_raised = word.size < 0.85 * piece.size and piece.y - word.y > 0.2 * piece.size
+            if len(word.text) > len(piece.text):
+                piece.size, piece.y = word.size, word.y
+            piece.text += (
+                raised(word.text) if is_raised and word.text.isdigit() else f" {word.text}"
+            )
             piece.left, piece.right = min(piece.left, word.left), max(piece.right, word.right)
             continue
         if piece:
@@ -158,16 +173,43 @@ class _Ruler:
     def measure(self, text: str, first: int, last: int) -> Piece:
         matrix = self._matrix
         pdfium.FPDFText_GetMatrix(self._text_page, first, matrix)
-        pdfium.FPDFText_GetCharOrigin(self._text_page, first, self._x, self._y)
         font_size = abs(pdfium.FPDFText_GetFontSize(self._text_page, first))
         size = font_size * math.hypot(matrix.c, matrix.d)
         turns = round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
-        x, y = self._x.value, self._y.value
         edges = (*self._edges(first, turns), *self._edges(last, turns))
         left, right = min(edges), max(edges)
         # Bitmap fonts from old TeX state no true size, but their letters have a width.
         size = max(size, (right - left) / len(text) * 0.8, 0.1)
-        return Piece(text, left, right, (-y, x, y, -x)[turns], size, turns)
+        baseline = self._baseline(first, turns)
+        if not text.isascii():
+            text = _RIGHT_TO_LEFT_WORD.sub(lambda word: self._in_order(word, first, turns), text)
+        if _NUMBER_AT_EDGE.search(text):
+            text, baseline = self._raise_superscripts(text, first, turns, size)
+        return Piece(text, left, right, baseline, size, turns)
+
+    def _in_order(self, word: re.Match[str], offset: int, turns: int) -> str:
+        """PDFium leaves some right-to-left words in the order of their shapes, from the left."""
+        start = sum(self._edges(offset + word.start(), turns))
+        end = sum(self._edges(offset + word.end() - 1, turns))
+        return word[0][::-1] if start < end else word[0]
+
+    def _raise_superscripts(
+        self, text: str, first: int, turns: int, size: float
+    ) -> tuple[str, float]:
+        """PDFium runs an exponent or a footnote's mark into the word beside it."""
+        heights = [self._baseline(first + index, turns) for index in range(len(text))]
+        baseline = max(heights[0], heights[-1])
+        if max(heights) - min(heights) < 0.2 * size:
+            return text, heights[0]
+        is_raised = [baseline - height > 0.28 * size for height in heights]
+        runs = groupby(zip(is_raised, text, strict=True), key=itemgetter(0))
+        parts = ((up, "".join(character for _, character in run)) for up, run in runs)
+        return "".join(raised(part) if up else part for up, part in parts), baseline
+
+    def _baseline(self, index: int, turns: int) -> float:
+        pdfium.FPDFText_GetCharOrigin(self._text_page, index, self._x, self._y)
+        x, y = self._x.value, self._y.value
+        return (-y, x, y, -x)[turns]
 
     def _edges(self, index: int, turns: int) -> tuple[float, float]:
         box = self._box

@@ -1,11 +1,10 @@
-"""Lines of a PDF as paragraphs, without page numbers, running heads or broken words."""
+"""Lines of a PDF as paragraphs, with the words that were broken between lines mended."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from synthyard.corpus.readers.pdf_columns import Column, is_right_to_left, read_columns
@@ -14,8 +13,6 @@ from synthyard.corpus.readers.plain import ITEM_MARK, join_lines
 
 ENDS_SENTENCE = re.compile(r"""[.!?:。！？؟।]["'”’)\]]*$""")
 
-_PAGE_NUMBER = re.compile(r"[-–—\s]*(?:page )?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?[-–—\s]*", re.I)
-_OUTER_NUMBER = re.compile(r"^\d+\b|\b\d+(?: ?(?:of|/) ?\d+)?$")
 _BROKEN_WORD = re.compile(rf"\b(\w+)[-\xad{LINE_END_HYPHEN}]\n(\w+)")
 _COMPOUND = re.compile(r"\b(?=(\w+-\w+))")
 _PRESENTATION_FORMS = re.compile(r"[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
@@ -29,49 +26,6 @@ class Paragraph:
 
     lines: list[str]
     size: float
-
-
-def drop_margins(pages: list[Page]) -> None:
-    """Drop page numbers, and keep a line that heads or foots many pages only where it is first."""
-    margins = [_margin_pieces(page.pieces) for page in pages]
-    counts = Counter(key for pieces in margins for key in set(map(_margin_key, pieces)))
-    seen = set()
-    for page, pieces in zip(pages, margins, strict=True):
-        for piece in pieces:
-            key = _margin_key(piece)
-            is_number = _PAGE_NUMBER.fullmatch(piece.text) and _counts_pages(piece, page, counts)
-            if is_number or (counts[key] >= 3 and key in seen):
-                page.pieces.remove(piece)
-            seen.add(key)
-
-
-def _counts_pages(piece: Piece, page: Page, counts: Counter[tuple[str, int]]) -> bool:
-    return counts[_margin_key(piece)] > 1 or str(page.number) in piece.text.split()
-
-
-def _margin_key(piece: Piece) -> tuple[str, int]:
-    return _OUTER_NUMBER.sub("", piece.text).strip(), round(piece.y / 4)
-
-
-def _margin_pieces(pieces: list[Piece]) -> list[Piece]:
-    """The first and the last line, where they stand apart and are no larger than the body."""
-    if len({round(piece.y) for piece in pieces}) < 3:
-        return []
-    body_size = usual_size(pieces)
-    found = []
-    for edge in (min(piece.y for piece in pieces), max(piece.y for piece in pieces)):
-        line = [piece for piece in pieces if abs(piece.y - edge) < body_size / 2]
-        gaps = (abs(p.y - edge) for p in pieces if abs(p.y - edge) >= body_size / 2)
-        if min(gaps, default=0) > 1.8 * body_size:
-            found += [piece for piece in line if piece.size < 1.15 * body_size]
-    return found
-
-
-def usual_size(pieces: list[Piece]) -> float:
-    sizes: Counter[float] = Counter()
-    for piece in pieces:
-        sizes[round(piece.size, 1)] += len(piece.text)
-    return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
 def read_paragraphs(page: Page) -> list[Paragraph]:
@@ -93,8 +47,13 @@ def runs_on(before: Paragraph, after: Paragraph) -> bool:
         return False
     if first[0].islower() or last.endswith((",", LINE_END_HYPHEN)):
         return True
-    is_full_line = len(before.lines) > 1 and len(last) > 0.85 * len(before.lines[-2])
-    return is_full_line and len(after.lines) > 1 and not ITEM_MARK.match(first)
+    is_full_line = len(before.lines) > 1 and _width(last) > 0.7 * _width(before.lines[-2])
+    has_an_end = len(after.lines) > 1 or ENDS_SENTENCE.search(first)
+    return bool(is_full_line and has_an_end) and not ITEM_MARK.match(first)
+
+
+def _width(line: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in line)
 
 
 def _same_size(one: float, other: float) -> bool:
@@ -103,7 +62,7 @@ def _same_size(one: float, other: float) -> bool:
 
 def _column_paragraphs(column: Column) -> list[Paragraph]:
     if is_right_to_left(column):
-        column = [Piece(p.text, -p.right, -p.left, p.y, p.size) for p in column]
+        column = [replace(line, left=-line.right, right=-line.left) for line in column]
     steps = sorted((b.y - a.y) / b.size for a, b in pairwise(column) if b.y - a.y > 0.8 * b.size)
     spacing = min(steps[len(steps) // 4], 2.4) if len(steps) > 2 else 1.3
     paragraphs = [Paragraph([column[0].text], column[0].size)]
@@ -120,6 +79,8 @@ def _starts_paragraph(before: Piece, line: Piece, spacing: float, margin: float)
     step = (line.y - before.y) / max(line.size, before.size)
     if not has_ended and line.text[0].islower() and 0 < step < max(2.4, spacing * 1.3):
         return max(line.size, before.size) > 1.3 * min(line.size, before.size)
+    if min(before.cells, line.cells) > 1 or max(before.cells, line.cells) > 2:
+        return True
     if not _same_size(before.size, line.size) or not 0 < step < spacing * 1.25:
         return True
     if before.text.endswith((LINE_END_HYPHEN, ",")):

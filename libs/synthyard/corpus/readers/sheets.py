@@ -12,12 +12,14 @@ from typing import Any
 import openpyxl
 
 from synthyard.corpus.readers.document import DocumentBuilder, ReadResult, usable_title
-from synthyard.corpus.readers.package import PART_ERRORS, Package
+from synthyard.corpus.readers.package import PART_ERRORS, Package, attribute
 from synthyard.corpus.readers.rows import add_rows
 from synthyard.settings.reading import ReadingSettings
 from synthyard.text.tables import Row
 
 _FORMULA_WITHOUT_VALUE = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_SHEET_ERRORS = (*PART_ERRORS, SyntaxError, IndexError)
+_EMPTY_SHEET = b'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"/>'
 _LITERALS = re.compile(r'"[^"]*"|\\.')
 _CURRENCY = re.compile(r"[€£¥₹₩₽]|(?<!\[)\$")
 
@@ -26,17 +28,18 @@ def read_xlsx(data: bytes, settings: ReadingSettings) -> ReadResult:
     package = Package(data, settings)
     # openpyxl warns of each feature that it would lose on saving, and nothing is saved here.
     warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
-    book = openpyxl.load_workbook(
-        io.BytesIO(data), read_only=True, data_only=True, keep_links=False
-    )
     builder = DocumentBuilder()
+    try:
+        book = _load(data)
+    except _SHEET_ERRORS:
+        book = _load(_without_broken_sheets(package, builder))
     builder.title = usable_title(package.stated_title())
     for sheet in book.worksheets:
         place = f'sheet "{sheet.title}"'
         rows: list[Row] = []
         try:
             _collect_rows(sheet, rows)
-        except (*PART_ERRORS, SyntaxError, IndexError):
+        except _SHEET_ERRORS:
             builder.warnings.append(f"{place} is broken after row {rows[-1][0] if rows else 0}")
         add_rows(builder, rows, partial("{}, row {}".format, place))
     if _has_formulas_without_values(package):
@@ -44,6 +47,30 @@ def read_xlsx(data: bytes, settings: ReadingSettings) -> ReadResult:
             "some formulas have no stored result; open the file in a spreadsheet and save it"
         )
     return builder.result()
+
+
+def _load(data: bytes) -> openpyxl.Workbook:
+    stream = io.BytesIO(data)
+    return openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+
+
+def _sheet_parts(package: Package) -> list[str]:
+    main = package.linked("", "officeDocument") or "xl/workbook.xml"
+    links = package.links(main)
+    sheets = package.xml(main).iterfind("{*}sheets/{*}sheet")
+    return [links[attribute(sheet, "id")].part for sheet in sheets]
+
+
+def _without_broken_sheets(package: Package, builder: DocumentBuilder) -> bytes:
+    """openpyxl opens no sheet of a workbook in which one is broken near its start."""
+    broken = {}
+    for number, part in enumerate(_sheet_parts(package), start=1):
+        try:
+            package.xml(part)
+        except PART_ERRORS:
+            broken[part] = number
+    builder.note_broken("sheet", list(broken.values()))
+    return package.repacked(dict.fromkeys(broken, _EMPTY_SHEET))
 
 
 def _collect_rows(sheet: Any, rows: list[Row]) -> None:
@@ -82,10 +109,8 @@ def _show_number(number: float, number_format: str) -> str:
 
 
 def _has_formulas_without_values(package: Package) -> bool:
-    main = package.linked("", "officeDocument") or "xl/workbook.xml"
-    parts = [link.part for link in package.links(main).values() if link.kind == "worksheet"]
     try:
-        return any(_lacks_a_value(package.read(part)) for part in parts)
+        return any(_lacks_a_value(package.read(part)) for part in _sheet_parts(package))
     except PART_ERRORS:
         return False
 
