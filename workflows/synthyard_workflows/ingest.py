@@ -18,6 +18,7 @@ from synthyard.corpus.staging import get_ingest, update_ingest
 from synthyard.corpus.vectors import Place, embedding_shares, embedding_steps, mark_embedded
 from synthyard.errors import LastingFault
 from synthyard.jobs.record import JobId
+from synthyard.jobs.spec import Priority
 from synthyard_workflows.flow import Flow, Outcome
 
 # The params of a child job, or of the one share that the job does itself.
@@ -30,7 +31,8 @@ async def ingest(flow: Flow, job_id: JobId) -> None:
         return
     _require_success(await _spread(flow, await flow.task(plan_reading)))
     if snapshot_id := await flow.task(publish):
-        await _spread(flow, await flow.task(plan_embedding, snapshot_id))
+        # The corpus can be searched already, so syntheses go before its embedding.
+        await _spread(flow, await flow.task(plan_embedding, snapshot_id), priority="low")
         flow.conclude(partial=not await _settle_embedding(flow, snapshot_id))
 
 
@@ -61,9 +63,11 @@ async def plan_embedding(flow: Flow, snapshot_id: int) -> list[Share]:
     return [{**params, "share": [list(first), list(last)]} for first, last in shares]
 
 
-async def _spread(flow: Flow, shares: list[Share]) -> list[Outcome]:
+async def _spread(
+    flow: Flow, shares: list[Share], priority: Priority | None = None
+) -> list[Outcome]:
     if len(shares) > 1:
-        return await flow.children(ingest, shares)
+        return await flow.children(ingest, shares, priority=priority)
     for share in shares:
         await _do_share(flow, share)
     return []

@@ -1,0 +1,186 @@
+"""`ingest`, `search` and `corpora`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from synthyard.errors import InputError
+from synthyard.jobs.spec import DEFAULT_POOL
+from synthyard_cli.terminal import (
+    has_terminal,
+    json_option,
+    one_line,
+    pass_client,
+    print_json,
+    print_table,
+    print_text,
+    say,
+    warn,
+)
+
+if TYPE_CHECKING:
+    from synthyard import Client
+    from synthyard.corpus.reports import IngestReport, SearchResult
+
+corpus_option = click.option("--corpus", required=True, metavar="NAME", help="The corpus's name.")
+
+
+@click.command(epilog="Example: synthyard ingest papers/ notes.md --corpus papers")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@corpus_option
+@click.option("--graph-type", metavar="NAME", help="Names the provider of the corpus's jobs.")
+@click.option("--pool", default=DEFAULT_POOL, metavar="NAME", help="The pool that does the work.")
+@click.option(
+    "--wait-for-embeddings/--no-wait-for-embeddings",
+    default=True,
+    help="Or return once the corpus can be searched, and leave embedding to the pool's workers.",
+)
+@json_option
+@pass_client
+def ingest(
+    client: Client,
+    paths: tuple[str, ...],
+    corpus: str,
+    graph_type: str | None,
+    pool: str,
+    wait_for_embeddings: bool,
+    as_json: bool,
+) -> None:
+    """Make a corpus follow files and folders: new, changed and removed files."""
+    from synthyard_cli.ingest_progress import shown_progress
+
+    with shown_progress() as show:
+        report = client.ingest(
+            paths,
+            corpus=corpus,
+            graph_type=graph_type,
+            pool=pool,
+            wait_for_embeddings=wait_for_embeddings,
+            on_progress=show,
+        )
+    for file in report.files:
+        if as_json:
+            print_json(file)
+        elif file.status != "unchanged":
+            reason = f": {file.reason}" if file.reason else ""
+            print_text(f"{file.status:8} {one_line(file.path + reason)}")
+    _conclude(report)
+
+
+def ingest_with_progress(client: Client, paths: Sequence[str], corpus: str, pool: str) -> None:
+    """Ingest on the way to something else, so with nothing on standard output."""
+    from synthyard_cli.ingest_progress import shown_progress
+
+    with shown_progress() as show:
+        report = client.ingest(paths, corpus=corpus, pool=pool, on_progress=show)
+    for file in report.files:
+        if file.reason:
+            warn(one_line(f"{file.status} {file.path}: {file.reason}"))
+    _conclude(report)
+    if not report.documents:
+        raise InputError("There are no documents left in those paths.", "Name other files.")
+
+
+def _conclude(report: IngestReport) -> None:
+    counts = Counter(file.status for file in report.files)
+    if report.snapshot_id is None:
+        raise InputError(
+            f'No file could be read, so corpus "{report.corpus}" was not made.',
+            "Each skipped file is named with its reason. Mend them, or name other files.",
+        )
+    if report.notice:
+        warn(report.notice)
+    files = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+    size = f"documents: {report.documents:,}; facts: {report.facts:,}"
+    say(f'corpus "{report.corpus}" is ready (files: {files}; {size})')
+
+
+@click.command(epilog='Example: synthyard search "battery life" --corpus papers -k 5')
+@click.argument("query", required=False)
+@corpus_option
+@click.option(
+    "--file", metavar="FILE", help='Queries: JSONL or CSV with "question", or - for stdin.'
+)
+@click.option("-k", default=10, show_default=True, metavar="N", help="Documents for each query.")
+@json_option
+@pass_client
+def search(
+    client: Client, query: str | None, corpus: str, file: str | None, k: int, as_json: bool
+) -> None:
+    """Show the best fact of each of the best documents."""
+    from synthyard_cli.query_files import read_queries
+
+    if (query is None) == (file is None):
+        raise InputError("Give a query or --file, and not both.", "See `synthyard search --help`.")
+    warned = False
+    for each in [query or ""] if file is None else read_queries(file):
+        result = client.search(each, corpus=corpus, k=k)
+        if result.notice and not warned:
+            warn(result.notice)
+            warned = True
+        if as_json:
+            print_json(result)
+        else:
+            _print_hits(result, titled=file is not None)
+
+
+def _print_hits(result: SearchResult, *, titled: bool) -> None:
+    if titled:
+        print_text(f"\n# {one_line(result.query)}")
+    if not result.hits:
+        say("Nothing in the corpus matches.")
+    for rank, hit in enumerate(result.hits, start=1):
+        place = ", ".join(filter(None, (hit.document_id, hit.locator)))
+        print_text(one_line(f"{rank}. {hit.title} ({place}) {hit.score:.2f}"))
+        print_text(f"   {one_line(hit.text)}")
+
+
+@click.command(epilog="Example: synthyard corpora --delete papers --document old/draft.pdf")
+@click.option("--delete", "doomed", metavar="NAME", help="Delete this corpus, or documents of it.")
+@click.option("--document", "documents", multiple=True, metavar="ID", help="Only this document.")
+@click.option("--yes", is_flag=True, help="Don't ask before deleting a corpus.")
+@json_option
+@pass_client
+def corpora(
+    client: Client, doomed: str | None, documents: tuple[str, ...], yes: bool, as_json: bool
+) -> None:
+    """List the corpora, or delete one. Syntheses keep their copy of what they quote."""
+    if doomed is not None:
+        return _delete(client, doomed, documents, yes)
+    if documents:
+        raise InputError("--document needs a corpus.", "Add --delete NAME.")
+    listed = client.corpora()
+    if as_json:
+        for each in listed:
+            print_json(each)
+        return None
+    if not listed:
+        return say("There is no corpus yet. Make one with `synthyard ingest PATH --corpus NAME`.")
+    rows = [
+        (
+            c.documents,
+            c.facts,
+            "yes" if c.embedded else "no",
+            c.graph_type,
+            f"{c.updated_at:%F %R}",
+            c.name,
+        )
+        for c in listed
+    ]
+    return print_table(
+        ("DOCUMENTS", "FACTS", "EMBEDDED", "GRAPH TYPE", "UPDATED (UTC)", "NAME"), rows
+    )
+
+
+def _delete(client: Client, corpus: str, documents: tuple[str, ...], yes: bool) -> None:
+    if documents:
+        client.delete_documents(documents, corpus=corpus)
+        return say(f'Deleted from corpus "{corpus}": {", ".join(documents)}')
+    if has_terminal() and not yes:
+        click.confirm(one_line(f'Delete corpus "{corpus}"?'), abort=True, err=True)
+    client.delete_corpus(corpus)
+    return say(f'Deleted corpus "{corpus}".')
