@@ -10,19 +10,20 @@ from synthyard.events.record import record_event
 from synthyard.jobs.questions import close_question
 from synthyard.jobs.record import RECORD_COLUMNS, UNFINISHED, JobRecord
 from synthyard.jobs.transitions import finish, requeue
+from synthyard.pools.roster import IS_ALIVE
 from synthyard.store.schema import now
 from synthyard.store.tables.checkpoints import checkpoints
 from synthyard.store.tables.jobs import jobs, questions, task_results
 from synthyard.store.tables.workers import workers
 
-_LEASE_RAN_OUT = workers.c.lease_until < now()
+_LEASE_RAN_OUT = ~IS_ALIVE
 _HAS_NO_WORKER = sa.and_(
     jobs.c.status == "running", ~sa.exists().where(workers.c.id == jobs.c.worker_id)
 )
 _IS_LATE = jobs.c.deadline_at < now()
 _IS_UNANSWERED = questions.c.open_until < now()
 _NEEDS_CARE = sa.select(
-    sa.exists().where(_LEASE_RAN_OUT) | sa.exists().where(_HAS_NO_WORKER),
+    sa.exists(sa.select(workers.c.id).where(_LEASE_RAN_OUT)) | sa.exists().where(_HAS_NO_WORKER),
     sa.exists().where(_IS_LATE) | sa.exists().where(_IS_UNANSWERED),
 )
 
@@ -35,15 +36,19 @@ def needs_care(connection: sa.Connection) -> tuple[bool, bool]:
 
 def recover_expired(connection: sa.Connection, max_attempts: int) -> None:
     """Strike off workers whose lease ran out, and queue their jobs again."""
-    expired = sa.select(workers.c.id).where(_LEASE_RAN_OUT).with_for_update(skip_locked=True)
-    declare_lost(connection, connection.execute(expired).scalars().all(), max_attempts)
+    expired = sa.select(workers.c.id).where(_LEASE_RAN_OUT)
+    locked = connection.scalars(expired.with_for_update(skip_locked=True, of=workers)).all()
+    declare_lost(connection, locked, max_attempts, cause="its lease ran out")
 
 
-def declare_lost(connection: sa.Connection, worker_ids: Sequence[str], max_attempts: int) -> None:
+def declare_lost(
+    connection: sa.Connection, worker_ids: Sequence[str], max_attempts: int, cause: str = "it died"
+) -> None:
     """For a supervisor that has seen a process die, and need not wait for its lease."""
     strike_off = workers.delete().where(workers.c.id.in_(worker_ids))
     for worker_id, pool in connection.execute(strike_off.returning(workers.c.id, workers.c.pool)):
-        record_event(connection, "worker.lost", level="warning", worker_id=worker_id, pool=pool)
+        details = {"worker_id": worker_id, "pool": pool, "cause": cause}
+        record_event(connection, "worker.lost", level="warning", **details)
     for job in _lock_jobs(connection, _HAS_NO_WORKER):
         _count_loss(connection, job, max_attempts)
 

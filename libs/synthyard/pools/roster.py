@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 import shlex
 from dataclasses import asdict, dataclass
 
@@ -13,9 +14,14 @@ from synthyard.jobs.spec import DEFAULT_POOL
 from synthyard.jobs.waiting import still_moving
 from synthyard.store.schema import now
 from synthyard.store.tables.jobs import jobs
-from synthyard.store.tables.workers import workers
+from synthyard.store.tables.workers import pool_sizes, supervisors, workers
 
-IS_ALIVE = workers.c.lease_until >= now()
+# A step that holds the GIL keeps a worker from renewing. A live supervisor answers for it: it
+# sees the process itself, and reports it when it is dead or frozen.
+IS_ALIVE = (workers.c.lease_until >= now()) | sa.exists().where(
+    supervisors.c.id == workers.c.supervisor_id, supervisors.c.lease_until >= now()
+)
+IS_ON_DUTY = (supervisors.c.lease_until >= now()) & ~supervisors.c.draining
 
 _LEASE_END = now() + sa.bindparam("lease", type_=sa.Double)
 _RENEW = (
@@ -24,7 +30,14 @@ _RENEW = (
 _ATTEMPTS = sa.select(jobs.c.id, jobs.c.attempt).where(
     jobs.c.status == "running", jobs.c.worker_id == sa.bindparam("worker_id")
 )
-_SERVED = sa.select(workers.c.pool, workers.c.only_root_id).where(IS_ALIVE, ~workers.c.draining)
+_WORKING = sa.select(workers.c.pool, workers.c.only_root_id).where(IS_ALIVE, ~workers.c.draining)
+_SCALED_TO = sa.select(pool_sizes.c.processes).where(pool_sizes.c.pool == supervisors.c.pool)
+# A supervisor may have no process yet, or none while its queue is empty.
+_SERVED = _WORKING.union(
+    sa.select(supervisors.c.pool, sa.null()).where(
+        IS_ON_DUTY, sa.func.coalesce(_SCALED_TO.scalar_subquery(), supervisors.c.most) > 0
+    )
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +49,11 @@ class WorkerIdentity:
     slots: int
     version: str
     only_root_id: JobId | None = None
+    supervisor_id: str | None = None
+
+
+def new_worker_id() -> str:
+    return f"w{secrets.token_hex(5)}"
 
 
 def renew_lease(
@@ -63,12 +81,17 @@ def attempts_of(connection: sa.Connection, worker_id: str) -> set[tuple[JobId, i
 
 
 def served_pools(connection: sa.Connection) -> set[tuple[str, JobId | None]]:
-    """Each pool with a live worker, and the one job that the worker is kept for, if any."""
+    """Each pool that is served, and the one job that its worker is kept for, if any."""
     return {(pool, only_root_id) for pool, only_root_id in connection.execute(_SERVED)}
 
 
 def is_served(connection: sa.Connection, pool: str) -> bool:
     return (pool, None) in served_pools(connection)
+
+
+def has_worker(connection: sa.Connection, pool: str) -> bool:
+    """Whether a process is at work now, as opposed to a supervisor that will start one."""
+    return any(tuple(row) == (pool, None) for row in connection.execute(_WORKING).all())
 
 
 def needs_worker(connection: sa.Connection, job: JobRecord) -> bool:
