@@ -112,12 +112,10 @@ def search(
     client: Client, query: str | None, corpus: str, file: str | None, k: int, as_json: bool
 ) -> None:
     """Show the best fact of each of the best documents."""
-    from synthyard_cli.query_files import read_queries
-
     if (query is None) == (file is None):
         raise InputError("Give a query or --file, and not both.", "See `synthyard search --help`.")
     warned = False
-    for each in [query or ""] if file is None else read_queries(file):
+    for each in [query or ""] if file is None else _read_queries(file):
         result = client.search(each, corpus=corpus, k=k)
         if result.notice and not warned:
             warn(result.notice)
@@ -126,6 +124,17 @@ def search(
             print_json(result)
         else:
             _print_hits(result, titled=file is not None)
+
+
+def _read_queries(file: str) -> list[str]:
+    from synthyard.jobs.question_files import read_question_rows
+
+    try:
+        with click.open_file(file, "rb") as stream:
+            data = stream.read()
+    except OSError as error:
+        raise InputError(f"{file} can't be read: {error.strerror}.", "Correct --file.") from None
+    return [fields["question"] for _, fields in read_question_rows(file, data)]
 
 
 def _print_hits(result: SearchResult, *, titled: bool) -> None:
