@@ -48,6 +48,8 @@ class Room:
     share_left: float
     # What calls under way have reserved. Most of it comes back when they are settled.
     held: float = 0.0
+    # How many agents have a share of it.
+    sharers: int = 1
 
     def once_settled(self) -> Room:
         return replace(self, left=self.left + self.held, held=0.0)
@@ -73,10 +75,14 @@ class Room:
     def _output_before_writing(self, ask: Ask, writing: int) -> int:
         """The most that this call can put out and still leave enough to write after it."""
         likely = ask.likely or Usage(ask.input_tokens, LEAST_OUTPUT)
-        likely_writing = replace(likely, output_tokens=writing // 2)
-        if self.share_left < self.price.of(likely) + self.price.of(likely_writing):
-            return 0
         kept_back = self.price.at_most(ask.input_tokens + ask.growth_tokens, writing)
+        likely_writing = self.price.at_most(
+            likely.input_tokens + ask.growth_tokens // 2, writing // 2
+        )
+        # Agents can take turns to write, so one margin up to the bound serves them all.
+        margin = (kept_back - likely_writing) / self.sharers
+        if self.share_left < self.price.of(likely) + likely_writing + margin:
+            return 0
         likely_input = self.price.of(replace(likely, output_tokens=0))
         allowed = self._output_for(self.left - kept_back - likely_input, ask)
         return allowed if allowed >= min(2 * likely.output_tokens, writing) else 0

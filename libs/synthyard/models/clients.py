@@ -17,7 +17,13 @@ from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
 from synthyard.errors import InputError, LastingFault
 from synthyard.models.allowance import LEAST_OUTPUT
 from synthyard.models.breakpoints import unmarked, with_breakpoints
-from synthyard.models.faults import KEY_VARIABLES, URL_VARIABLES, missing_key, without_secrets
+from synthyard.models.faults import (
+    KEY_VARIABLES,
+    URL_VARIABLES,
+    is_keyless_server,
+    missing_key,
+    without_secrets,
+)
 from synthyard.models.names import check_name, setting_key, split_model
 from synthyard.models.thinking import without_thinking
 from synthyard.settings import Settings
@@ -29,6 +35,11 @@ _OLLAMA_OPTIONS = (
     "mirostat mirostat_eta mirostat_tau num_ctx num_gpu num_thread repeat_last_n repeat_penalty"
     " temperature seed stop tfs_z top_k top_p"
 )
+_OUTPUT_LIMIT_NAMES = {
+    "azure_openai": "max_completion_tokens",
+    "google_genai": "max_output_tokens",
+    "google_vertexai": "max_output_tokens",
+}
 _CLIENT_VARIABLES = (
     *KEY_VARIABLES.values(),
     *URL_VARIABLES.values(),
@@ -159,8 +170,7 @@ class VendorClient:
             chosen |= {"num_predict": tokens, "stop": stop or chosen["stop"]}
             options = {name: value for name, value in chosen.items() if value is not None}
             return {"options": options, "stream": False}
-        is_gemini = self.vendor in ("google_genai", "google_vertexai")
-        return {"max_output_tokens" if is_gemini else "max_tokens": tokens}
+        return {_OUTPUT_LIMIT_NAMES.get(self.vendor, "max_tokens"): tokens}
 
 
 async def client_for(model: str, settings: Settings) -> VendorClient:
@@ -193,16 +203,12 @@ def _options_for(model: str, settings: Settings) -> dict[str, Any]:
     elif vendor == "google_genai":
         # This client counts tries, not retries.
         defaults["max_retries"] = 1
-    elif vendor == "openai" and _is_keyless_server():
+    elif vendor in ("openai", "azure_openai"):
+        defaults["stream_usage"] = True
+    if vendor == "openai" and is_keyless_server():
         defaults["api_key"] = "none"
     own = settings.model_options.get(setting_key(settings.model_options, model) or "", {})
     return {**defaults, **settings.model_options.get(vendor, {}), **own}
-
-
-def _is_keyless_server() -> bool:
-    """A server of one's own often needs no key, but the client insists on one."""
-    url = os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
-    return bool(url) and not os.environ.get("OPENAI_API_KEY")
 
 
 def _make_chat(model: str, vendor: str, name: str, options: dict[str, Any]) -> BaseChatModel:

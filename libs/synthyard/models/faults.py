@@ -84,7 +84,7 @@ def diagnose(error: Exception, model: str, timeout: float) -> Diagnosis:
     detail = _detail(chain)
     if "ContextOverflowError" in kinds:
         return Diagnosis(ContextOverflow(model))
-    if "AuthenticationError" in kinds or "authentication method" in detail:
+    if "AuthenticationError" in kinds or re.search("authentication (method|failed)", detail):
         return Diagnosis(missing_key(model))
     if re.search("ConnectError|ConnectTimeout|ConnectorError|ConnectionRefused|PoolTimeout", kinds):
         cause = f"The server of {model} can't be reached: {detail}"
@@ -113,6 +113,12 @@ def missing_key(model: str) -> CredentialFault:
     )
 
 
+def is_keyless_server() -> bool:
+    """An OpenAI-style server of one's own often needs no key, though the client insists on one."""
+    url = os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
+    return bool(url) and not os.environ.get("OPENAI_API_KEY")
+
+
 def without_secrets(text: str) -> str:
     """Servers echo keys in their errors, and errors are stored and shown."""
     for name, value in os.environ.items():
@@ -122,11 +128,13 @@ def without_secrets(text: str) -> str:
 
 
 def _from_status(status: int, chain: list[BaseException], model: str) -> SynthyardError:
-    text = " ".join(map(str, chain)).lower()
+    text = " ".join(f"{cause} {getattr(cause, 'body', '')}" for cause in chain).lower()
     said = f"(HTTP {status}): {_detail(chain)}"
     if status == 402 or (status < 500 and _NO_CREDIT.search(text)):
         cause = f"The account behind {model} is out of credit {said}"
         return CredentialFault(cause, "Add credit, or use another key.", model=model)
+    if status == 401 and vendor_of(model) == "openai" and is_keyless_server():
+        return missing_key(model)
     if status in (401, 403) or _BAD_KEY.search(text):
         fix = f"Set {_key_variable(model)} to a valid key where the worker runs."
         return CredentialFault(f"The API key for {model} was refused {said}", fix, model=model)
@@ -172,10 +180,11 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 def _status_of(error: BaseException) -> int | None:
     response = getattr(error, "response", None)
-    statuses = [getattr(error, "status_code", None), getattr(error, "code", None)]
+    # Not `code`: aiohttp gives the code 400 to a reply that was cut short.
+    statuses = [getattr(error, "status_code", None)]
     if isinstance(response, dict):
         statuses.append(response.get("ResponseMetadata", {}).get("HTTPStatusCode"))
-    statuses.append(getattr(response, "status_code", None))
+    statuses += [getattr(response, "status_code", None), getattr(response, "status", None)]
     return next((code for code in statuses if isinstance(code, int) and 400 <= code < 600), None)
 
 

@@ -10,13 +10,14 @@ from typing import Any
 
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
-from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.outputs import ChatGeneration, ChatResult, LLMResult
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import PrivateAttr
 
 from synthyard.errors import LastingFault
+from synthyard.jobs.attempt import LeaseLost
 from synthyard.jobs.launch import Launch
 from synthyard.models.breakpoints import without_breakpoints
 from synthyard.models.budget import Budget
@@ -45,6 +46,10 @@ def recorded_model(launch: Launch, budget: Budget, system_prompt: str | None) ->
     return model
 
 
+class _Replaced(Exception):
+    """Carries LeaseLost through LangChain, which would take a cancellation for a result."""
+
+
 class RecordedModel(BaseChatModel):
     """Sends exactly the recorded system prompt, and never pays twice for a stored reply."""
 
@@ -64,6 +69,12 @@ class RecordedModel(BaseChatModel):
         schemas = [convert_to_openai_tool(tool) for tool in tools]
         return self.bind(tools=schemas, tool_choice=tool_choice, **kwargs)
 
+    async def agenerate(self, *args: Any, **kwargs: Any) -> LLMResult:
+        try:
+            return await super().agenerate(*args, **kwargs)
+        except _Replaced:
+            raise LeaseLost from None
+
     async def _agenerate(
         self,
         messages: list[BaseMessage],
@@ -73,7 +84,10 @@ class RecordedModel(BaseChatModel):
     ) -> ChatResult:
         conversation = _without_system(messages, self._caller.system_prompt)
         max_tokens = min(filter(None, (kwargs.pop(n, None) for n in _OUTPUT_LIMITS)), default=None)
-        reply = await self._caller.reply(conversation, _binding(kwargs), max_tokens, stop)
+        try:
+            reply = await self._caller.reply(conversation, _binding(kwargs), max_tokens, stop)
+        except LeaseLost:
+            raise _Replaced from None
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
     def _generate(

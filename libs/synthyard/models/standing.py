@@ -117,14 +117,16 @@ def _tree_room(
     held = {member.id: getattr(member, f"held_{unit}") for member in members}
     if job.id == job.root_id:
         share = limit * _PLANNING_PART if spender.is_planning else limit
-        used = sum(spent.values()) - sum(held.values())
+        used, sharers = sum(spent.values()) - sum(held.values()), 1
     else:
         limit -= _kept_for_combining(spender, len(members) - 1, limit, price)
         active = {m.id for m in members if m.status in UNFINISHED and m.id != job.root_id}
         # What a finished child left unused goes to those that are still at work.
-        share = (limit - sum(spent[done] for done in spent.keys() - active)) / max(len(active), 1)
+        sharers = max(len(active), 1)
+        share = (limit - sum(spent[done] for done in spent.keys() - active)) / sharers
         used = spent[job.id] - held[job.id]
-    return Room(name, price, limit - sum(spent.values()), share, share - used, sum(held.values()))
+    left = limit - sum(spent.values())
+    return Room(name, price, left, share, share - used, sum(held.values()), sharers)
 
 
 def _kept_for_combining(spender: Spender, children: int, limit: float, price: Price) -> float:
@@ -141,7 +143,7 @@ def _batch_rooms(connection: sa.Connection, spender: Spender) -> list[Room]:
     # Every running job of the batch must still be able to write.
     share = max(left + held, 0) / max(running, 1)
     name = f"its batch's cost limit of {dollars(row.limit_usd)}"
-    return [Room(name, spender.known_price(), left, share, share, held)]
+    return [Room(name, spender.known_price(), left, share, share, held, max(running, 1))]
 
 
 def dollars(amount: float) -> str:
