@@ -42,6 +42,10 @@ def test_a_question_about_questions_is_not_taken_for_a_header():
     assert [spec.question for spec in specs("q.txt", "\n".join(lines))] == lines
 
 
+def test_a_banner_of_comments_is_passed_over():
+    assert len(specs("q.txt", f"# {'#' * 80}\n" * 20 + "Why?")) == 1
+
+
 def test_cells_become_options_over_the_defaults():
     text = (
         "question;Max Words;max-cost-usd;Priority;ask;start_nodes;labels;label.Team\n"

@@ -113,7 +113,7 @@ def test_html_tables_repeat_a_cell_that_spans_rows():
 
 
 def test_html_that_never_closes_its_tags_is_read_to_its_end():
-    assert texts("a.html", "".join(f"<div><font>Line {n}" for n in range(400)))[-1] == "Line 399"
+    assert texts("a.html", "".join(f"<div><font>Line {n}" for n in range(3000)))[-1] == "Line 2999"
 
 
 def test_html_is_read_in_the_encoding_that_it_declares():

@@ -17,7 +17,7 @@ from synthyard.text.json_records import Record, read_records
 from synthyard.text.tables import SEPARATORS, read_rows
 
 _QUESTION_NAMES = ("question", "questions", "query")
-_JSON_START = re.compile(r"\s*(?:(?:#|//).*\s*)*(?:\[\s*)?\{")
+_JSON_START = re.compile(r"\s*+(?:(?:#|//).*+\s*+)*+(?:\[\s*)?\{")
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
 _HEADER_LINES = 30
 _MOST_FAULTS = 10

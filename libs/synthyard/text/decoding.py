@@ -20,7 +20,7 @@ _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _NEVER_IN_TEXT = re.compile(r"[\x00-\x08\x0e-\x19\ue000-\uefff\uffff]")
 _PLAIN = re.compile(r"[\n -~\u3000-\u30ff\uff01-\uff5e]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
-_LINE_ENDING = re.compile(r"\r+\n|[\r\x85]")
+_LINE_ENDING = re.compile(r"\r\r?\n|[\r\x85]")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\uffff\ud800-\udfff]")
 
 

@@ -28,6 +28,7 @@ _XML_DECLARATION = re.compile(r"\s*<\?xml[^>]*>")
 # XHTML may close any element in its start tag. An HTML parser would read on to the file's end.
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|a)\b([^<>]*)/>", re.I)
 _PAGE_END = re.compile(r"</(?:body|html)\s*>", re.I)
+_WRAPPER = re.compile(r"</?(div|font|span|b|i|center)\b[^<>]*>", re.I)
 _WIDEST_SPAN = 50
 
 
@@ -40,10 +41,17 @@ def parse_html(text: str) -> Element:
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
     root = etree.fromstring(text.encode() or b" ", parser)
+    if any("depth" in entry.message for entry in parser.error_log):
+        # The parser gives up where unclosed tags nest too deeply, so do without the usual ones.
+        root = etree.fromstring(_WRAPPER.sub(_line_break_for_div, text).encode(), parser)
     if root is None:
         return etree.Element("html")
     etree.strip_elements(root, *_UNREAD_TAGS, with_tail=False)
     return root
+
+
+def _line_break_for_div(wrapper: re.Match[str]) -> str:
+    return "<hr>" if wrapper[1].lower() == "div" else ""
 
 
 def add_blocks(builder: DocumentBuilder, root: Element) -> None:
