@@ -30,6 +30,8 @@ from synthyard_agents.tools import Toolbox, ToolResult
 from synthyard_agents.tools.finishing import FINISH_TOOL
 
 MAX_REPEATS = 5
+_TURNS_TO_WRITE = 50
+_FEWEST_MAX_TURNS = 200
 _LOOPING = "The model kept making the same call, so its exploring was stopped."
 _FINDINGS_CUT = "The findings were too long to be combined whole, so their ends were left out."
 _WRITE_NOW = f"No more exploring is possible, so this call was not made. Call {FINISH_TOOL} now."
@@ -54,9 +56,12 @@ class Conversation:
         self._salvage = salvage
         self._toolbox = Toolbox.of(context.tools)
         self._toolbox.submissions.expect(state)
+        self._max_turns = _FEWEST_MAX_TURNS
         self._bound: dict[str | None, Runnable[LanguageModelInput, AIMessage]] = {}
 
     async def run(self, recursion_limit: int) -> dict[str, Any]:
+        # A turn is two steps. Unlike LangGraph's count, this one is kept across resumes.
+        self._max_turns = max(recursion_limit // 2 - _TURNS_TO_WRITE, _FEWEST_MAX_TURNS)
         brief = task_brief(self._state, self._launch.evidence.shown)
         last = await run_graph(
             loop_graph(),
@@ -82,6 +87,7 @@ class Conversation:
             return await self._compact(messages, progress) or await self._end_at_limit(progress)
         except ContextOverflow:
             return await self._compact(messages, progress) or self._end_in_overflow(progress)
+        progress.turns += 1
         if lapse := lapses.lapse_in(reply):
             added = [lapses.as_history(reply, lapse), correction(lapse.correction, window)]
             return await self._after_lapse(lapse, added, progress)
@@ -102,7 +108,7 @@ class Conversation:
         if all(result.is_futile for result in results):
             return await self._after_lapse(lapses.BAD_CALLS, answers, progress)
         progress.lapses = 0
-        _watch_for_loop(calls, progress)
+        _watch_for_loop(calls, progress, self._max_turns)
         return Step("think", answers)
 
     async def _ask_model(self, window: list[BaseMessage], progress: Progress) -> AIMessage:
@@ -194,13 +200,15 @@ def _ending(output: dict[str, Any], progress: Progress) -> Step:
     return Step("__end__", output={**output, "partial_reasons": list(dict.fromkeys(reasons))})
 
 
-def _watch_for_loop(calls: Sequence[ToolCall], progress: Progress) -> None:
+def _watch_for_loop(calls: Sequence[ToolCall], progress: Progress, max_turns: int) -> None:
     described = json.dumps([(call["name"], call["args"]) for call in calls], sort_keys=True)
     signature = hashlib.sha256(described.encode()).hexdigest()[:12]
     progress.repeats = progress.repeats + 1 if signature == progress.last_calls else 0
     progress.last_calls = signature
     if progress.repeats >= MAX_REPEATS and not progress.limit:
         progress.limit = _LOOPING
+    if progress.turns >= max_turns and not progress.limit:
+        progress.limit = f"The model had not written after {max_turns} turns, so it was stopped."
 
 
 def _tool_message(call: ToolCall, result: ToolResult) -> ToolMessage:

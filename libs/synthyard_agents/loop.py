@@ -24,6 +24,7 @@ class Progress:
 
     # Messages before this one were compacted away.
     window_start: int = 0
+    turns: int = 0
     # Turns in a row that achieved nothing.
     lapses: int = 0
     last_calls: str = ""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from synthyard.errors import InputError, NotFoundError
 from synthyard.prompts.files import read_prompt_file
 from synthyard.prompts.project import read_project_documents
+from synthyard.prompts.skills import find_skills
 from synthyard.prompts.vendors import default_prompt
 from synthyard.store.schema import storable
 
@@ -48,6 +49,7 @@ def resolve_base_prompt(
         return _NO_PROMPT
     # A worker reads them again. This finds a wrong path while the user is still looking.
     read_project_documents(settings)
+    find_skills(settings)
     if chosen := _from_job(spec, settings) or _from_settings(settings):
         return chosen
     if policy == "optional":

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from synthyard.errors import InputError
 from synthyard.prompts.project import read_project_documents
+from synthyard.prompts.skills import list_skills
 from synthyard.store.schema import storable
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ def compose_system_prompt(
     layers = {
         "Environment": _environment(launch) if policy == "required" else "",
         "Tools": _tool_descriptions(tools) if policy == "required" else "",
+        "Skills": list_skills(launch.settings) if policy == "required" else "",
         "Project documents": read_project_documents(launch.settings),
         "The user's instructions": (launch.spec.user_instructions or "").strip(),
     }

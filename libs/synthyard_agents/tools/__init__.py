@@ -20,11 +20,15 @@ __all__ = ["ExplorationSpent", "ToolResult", "Toolbox", "build_tools"]
 
 async def build_tools(launch: Launch) -> list[BaseTool]:
     """The tools of one launch. `Toolbox.of(tools)` gives what they share."""
+    # It is built on this package's modules, so it can't be imported before them.
+    from synthyard_agents.skills import skill_tools
+
     log = await CallLog.load(launch)
     submissions = Submissions(launch, log)
     definitions: list[ToolDefinition] = [
         *graph_tools(launch),
         *map(partial(borrowed_tool, explores=True), await source_tools(launch)),
+        *await skill_tools(launch),
         asking_tool(launch, log),
         submissions.tool(),
     ]

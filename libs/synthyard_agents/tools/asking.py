@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
-from synthyard.jobs.questions import ask_user
 
 from synthyard.jobs.launch import Launch
+from synthyard.jobs.questions import ask_user
 from synthyard.jobs.tool_calls import ToolCall
 from synthyard_agents.tools.definition import (
     Arguments,

@@ -67,7 +67,9 @@ class CallLog:
                 raise ExplorationSpent
             yield call
             return
-        call = ToolCall(launch=self._launch.name, key=key, tool=tool, arguments=dict(arguments))
+        # A model's JSON may hold NaN, which Postgres refuses.
+        stored = json.loads(json.dumps(dict(arguments), default=str), parse_constant=str)
+        call = ToolCall(launch=self._launch.name, key=key, tool=tool, arguments=stored)
         if explores and not self.exploration_left:
             call.outcome = "refused"
             self._record(call)

@@ -84,9 +84,10 @@ def _scopes_of(
     most = spec.scope_count or min(MOST_SCOPES, max(affordable, FEWEST_SCOPES))
     if given := output.get("scopes"):
         return distinct(map(str, [given] if isinstance(given, str) else given))[:most]
-    if output.get("no_evidence"):
-        return []
     listed = listed_scopes(str(output.get("markdown", "")))
+    # A short survey can miss what the scopes' own searches will find.
+    if output.get("no_evidence") and len(listed) < 2:
+        return []
     fewest = spec.scope_count or FEWEST_SCOPES
     if len(listed) >= fewest:
         return listed[:most]
