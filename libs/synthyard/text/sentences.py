@@ -20,9 +20,11 @@ _HARD_BREAK = regex.compile(
 _CLOSERS = r"""["'”’»›)\]}」』）】》*_\u200e\u200f]*+"""
 _NOTE_MARKS = r"(?:\[\d[\d,–\- ]{0,20}\])*+"
 _ENDING = regex.compile(
-    rf"(?P<sure>[。！？｡؟۔।॥።፧։။។៕།]++|．(?!\d)|(?<![!?])[!?]++(?=[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]))"
+    rf"(?P<sure>[。！？｡؟۔।॥።፧։။។៕།]++|．(?!\d)"
+    rf"|(?<![!?])[!?]++(?=[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]))"
     rf"{_CLOSERS}{_NOTE_MARKS}"
-    rf"|(?P<stop>(?<![.!?…])[.!?…]++|(?<=\p{{Greek}})[;\u037e])(?: »)?[“«]?{_CLOSERS}{_NOTE_MARKS}(?=\s)"
+    rf"|(?P<stop>(?<![.!?…])[.!?…]++|(?<=\p{{Greek}})[;\u037e])(?: »)?[“«]?"
+    rf"{_CLOSERS}{_NOTE_MARKS}(?=\s)"
     r"|(?P<space>(?<=[\p{Thai}\p{Lao}])\s(?=[\p{Thai}\p{Lao}]))"
 )
 _NEXT_WORD = regex.compile(r"""\s*+["'“‘„«»¿¡(\[*_\u200e\u200f]*+(\w+|\S)?(\.)?""")
