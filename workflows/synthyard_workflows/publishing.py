@@ -5,10 +5,19 @@ from __future__ import annotations
 import asyncio
 
 from synthyard.documents.check import check_markdown
-from synthyard.documents.checked import CheckedText, cited_passages
+from synthyard.documents.checked import CheckedText
+from synthyard.documents.finishing import (
+    draft_text,
+    under_strict_mode,
+    with_sources,
+    without_prompt,
+)
 from synthyard.documents.storage import store_document
+from synthyard.errors import LastingFault
+from synthyard.jobs.prompts_record import load_launches
 from synthyard_workflows.draft import Draft
 from synthyard_workflows.flow import Flow
+from synthyard_workflows.judge import judge_citations
 
 
 async def publish(flow: Flow, draft: Draft) -> None:
@@ -20,12 +29,19 @@ async def publish(flow: Flow, draft: Draft) -> None:
 
 
 async def check_citations(flow: Flow, draft: Draft) -> CheckedText:
-    shown = (await flow.evidence()).shown
+    spec, shown = flow.job.spec, (await flow.evidence()).shown
     blocks = await asyncio.to_thread(check_markdown, draft.markdown, shown, flow.settings)
-    return CheckedText(
-        title=draft.title,
-        blocks=blocks,
-        passages=cited_passages(blocks, [], shown),
-        gaps=list(draft.gaps),
-        partial_reasons=list(draft.partial_reasons),
-    )
+    text = draft_text(draft.title, blocks, draft.gaps, draft.partial_reasons)
+    if flow.job.model or flow.job.base_prompt_sha256:
+        launches = await flow.attempt.read(load_launches, flow.job.id)
+        text = without_prompt(text, [block for launch in launches for block in launch.blocks])
+    if spec.judge_model:
+        text = await judge_citations(flow, text, spec.judge_model)
+    try:
+        strict = under_strict_mode(text, spec.strict)
+    except LastingFault:
+        # No reader gets the document of a failed job, but its trace shows what failed.
+        refused = with_sources(text, shown)
+        await flow.attempt.write(store_document, flow.job, refused, draft.launch_name)
+        raise
+    return await asyncio.to_thread(with_sources, strict, shown)

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from synthyard.client.base import AsyncClientBase, ClientBase, twin
+from synthyard.client.base import AsyncClientBase, twin
+from synthyard.client.jobs import Jobs
+from synthyard.errors import InputError
+from synthyard.jobs.record import JobId
 
 if TYPE_CHECKING:
+    from synthyard.documents.changes import Changes
     from synthyard.documents.model import Document, Verdict
+    from synthyard.documents.trace import TraceStep
+
+_REFERENCE = re.compile(r" ?\[f?\d{1,4}(?:[,–-] ?f?\d{1,4})*\](?=[\s.,;:\[。]|$)")
 
 
-class Documents(ClientBase):
-    def result(self, job_id: str) -> Document:
+class Documents(Jobs):
+    def result(self, job_id: JobId) -> Document:
         """The document of a job that has succeeded. It doesn't wait."""
         from synthyard.documents.results import result_of
 
@@ -23,10 +31,55 @@ class Documents(ClientBase):
         from synthyard.documents.support.claims import Source, check_claim
 
         texts = [passages] if isinstance(passages, str) else passages
-        sources = tuple(Source(text) for text in texts if text.strip())
-        return check_claim(claim, sources, self.settings.support_threshold)
+        if not any(claim.strip() in text for text in texts):
+            claim = _REFERENCE.sub("", claim)
+        if not claim.strip():
+            raise InputError("The claim is blank.", "Give the sentence to check.")
+        sources = [Source(text) for text in texts if text.strip()]
+        return check_claim(claim.strip(), sources, self.settings.support_threshold)
+
+    def trace(self, job_id: JobId) -> list[TraceStep]:
+        """What the job and its children asked, were shown, were told and had to repair."""
+        from synthyard.documents.trace import load_trace
+
+        return self._store.read(load_trace, job_id)
+
+    def regenerate(self, job_id: JobId, *, combine_only: bool = False, **options: Any) -> JobId:
+        """Enqueue a new version on the corpus's newest snapshot. The old one stays readable.
+
+        `options` are job options that replace the old job's. With `combine_only`, a super job
+        is combined again from its children's documents.
+        """
+        return self.regenerate_many([job_id], combine_only=combine_only, **options)[0]
+
+    def regenerate_many(
+        self, job_ids: Sequence[JobId], *, combine_only: bool = False, **options: Any
+    ) -> list[JobId]:
+        """Accept a new version of all the jobs, or of none."""
+        from synthyard.documents.regeneration import next_spec
+
+        with self._store.reading() as connection:
+            specs = [next_spec(connection, job_id, options, combine_only) for job_id in job_ids]
+        return self._enqueue(specs, supersedes=job_ids)
+
+    def changes(self, job_id: JobId) -> Changes:
+        """How a regenerated document differs from the one that it supersedes."""
+        from synthyard.documents.changes import compare_versions
+        from synthyard.documents.storage import load_document
+
+        new = self.result(job_id)
+        if new.supersedes is None:
+            raise InputError(
+                f"Job {job_id} is a first version, so there is nothing to compare it with.",
+                "Name the job that `synthyard regenerate` made.",
+            )
+        return compare_versions(self._store.read(load_document, new.supersedes), new)
 
 
 class AsyncDocuments(AsyncClientBase):
     result = twin(Documents.result)
     verify = twin(Documents.verify)
+    trace = twin(Documents.trace)
+    regenerate = twin(Documents.regenerate)
+    regenerate_many = twin(Documents.regenerate_many)
+    changes = twin(Documents.changes)

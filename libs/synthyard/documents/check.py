@@ -84,7 +84,7 @@ class _Checker:
 
 
 def _with(runs: tuple[Run, ...], verdict: Verdict) -> Piece:
-    return Piece(runs=runs, support=verdict.support, score=verdict.score, problems=verdict.problems)
+    return Piece(runs=runs, **dict(verdict))
 
 
 def _citing(runs: tuple[Run, ...], fact_ids: Sequence[str]) -> tuple[Run, ...]:

@@ -33,6 +33,7 @@ class Piece(Frozen):
     support: Support | None = None
     score: float = 0.0
     problems: tuple[str, ...] = ()
+    open_to_appeal: bool = False
 
     @property
     def text(self) -> str:

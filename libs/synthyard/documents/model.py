@@ -20,6 +20,8 @@ class Verdict(Frozen):
     support: Support
     score: float
     problems: tuple[str, ...] = ()
+    # It failed for its wording alone, which a judge may overrule.
+    open_to_appeal: bool = Field(default=False, exclude=True, repr=False)
 
 
 class Sentence(Frozen):

@@ -25,7 +25,8 @@ _CONTENT = sa.select(documents.c.content).where(_OF_JOB)
 _WITH_JOB = (
     sa.select(documents, jobs.c.spec, jobs.c.supersedes)
     .join(jobs, jobs.c.id == documents.c.job_id)
-    .where(_OF_JOB)
+    # What a strict job refused is kept for its trace alone.
+    .where(_OF_JOB, jobs.c.status == "succeeded")
 )
 _LAUNCH = sa.select(
     launches.c.provider_id,

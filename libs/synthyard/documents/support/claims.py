@@ -60,14 +60,15 @@ def _verdict(claim: str, sources: tuple[Source, ...], threshold: float) -> Verdi
     score, missing = coverage(mine, theirs)
     if conflicts := _conflicts(claim, texts, mine, theirs):
         score *= threshold / (1 + len(conflicts))
-        return _unsupported(score, conflicts)
+        return Verdict(support="unsupported", score=score, problems=conflicts[:_MOST_PROBLEMS])
     wording = wording_of(claim)
     if wording.strip() and any(wording in wording_of(source.text) for source in sources):
         return _QUOTED
     if score >= threshold:
         return Verdict(support="supported", score=score)
     lacking = ", ".join(f"“{words}”" for words in missing[:_MOST_PROBLEMS])
-    return _unsupported(score, [f"the source has nothing on {lacking or 'this'}"])
+    problem = f"the source has nothing on {lacking or 'this'}"
+    return Verdict(support="unsupported", score=score, problems=(problem,), open_to_appeal=True)
 
 
 # A draft is checked when the agent hands it in, after each repair, and when it is published.
@@ -76,7 +77,7 @@ _cached_verdict = lru_cache(maxsize=1024)(_verdict)
 
 def _conflicts(
     claim: str, texts: Sequence[str], mine: Reading, theirs: Sequence[Reading]
-) -> list[str]:
+) -> tuple[str, ...]:
     addresses = (a for a in _ADDRESS.findall(claim) if not any(a in text for text in texts))
     problems = [
         *quotation_problems(claim, texts),
@@ -85,8 +86,4 @@ def _conflicts(
         *name_problems(mine, theirs),
         *(f"{address} is not in the source" for address in addresses),
     ]
-    return list(dict.fromkeys(problems or replacement_problems(mine, theirs)))
-
-
-def _unsupported(score: float, problems: Sequence[str]) -> Verdict:
-    return Verdict(support="unsupported", score=score, problems=tuple(problems[:_MOST_PROBLEMS]))
+    return tuple(dict.fromkeys(problems or replacement_problems(mine, theirs)))

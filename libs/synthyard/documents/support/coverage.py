@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple, TypeAlias
 
 from synthyard.documents.support import vocabulary
@@ -58,7 +58,7 @@ def coverage(claim: Reading, sources: Sequence[Reading]) -> Coverage:
     # The prior keeps one reworded word from sinking a very short claim.
     cohesion = (sum(together) + found) / (len(together) + 1)
     score = (2 * found + cohesion) / 3
-    if addition := _addition(matches):
+    if addition := _addition(matches) or _all_but_the_names(matches):
         return Coverage(score * _ADDITION_PENALTY, [_written(claim, addition)])
     return Coverage(score, [_written(claim, run) for run in _unknown_runs(matches)])
 
@@ -140,6 +140,14 @@ def _addition(matches: Sequence[_Match]) -> list[_Match] | None:
         if _weight(run) >= _ADDITION or _weight(on_its_own) >= _ADDED_CLAUSE:
             return run
     return None
+
+
+def _all_but_the_names(matches: Sequence[_Match]) -> list[_Match] | None:
+    """What a claim says of its subject, if the sources share only the subject with it."""
+    said = [m for m in matches if m.token.kind != "name" and m.weight > _LIGHT_WEIGHT]
+    # With several names, the link between them is what is said, and may have other words.
+    names = sum(kind == "name" for kind, _ in groupby(match.token.kind for match in matches))
+    return None if any(m.credit for m in said) or names > 1 else said
 
 
 def _weight(matches: Sequence[_Match]) -> float:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 
 from synthyard.documents.support import vocabulary
 from synthyard.documents.support.lexicon import words
@@ -62,7 +61,7 @@ def _are_akin(first: Token, second: Token) -> bool:
     """Like Italy and Italian, and unlike Austria and Australia."""
     one, other = (t.text.lower().removesuffix("'s").replace(".", "") for t in (first, second))
     if one[:4] == other[:4]:
-        shared = len(commonprefix([one, other]))
+        shared = max(n for n in range(len(one) + 1) if one[:n] == other[:n])
         endings = {one[shared:], other[shared:]} - {""}
         return endings <= _PLACE_ENDINGS and (shared >= 4 or not endings)
     return any(one in group and other in group for group in vocabulary.PLACE_NAMES)

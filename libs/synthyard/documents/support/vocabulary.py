@@ -28,8 +28,8 @@ RESTRICTIONS = words("only just mere sole")
 NEGATIVE_PREFIXES = ("un", "in", "im", "ir", "il", "non", "dis")
 # Read whole, so that their first character is not taken for a negation or a numeral.
 HAN_COMPOUNDS = words(
-    """不同 不仅 不断 不过 不久 不少 不管 不论 不但 不得不 非常 非洲 南非 除非 未来 无论 无线 无数 十分
-    一些 一起 一直 一般 一样 一定 之一 统一 唯一 百分之 千万不"""
+    """不同 不仅 不断 不过 不久 不少 不管 不论 不但 不得不 非常 非洲 南非 除非 未来 无论 无线 无数
+    十分 一些 一起 一直 一般 一样 一定 之一 统一 唯一 百分之 千万不"""
 )
 CLAUSE_WORDS = words(
     "and but while whereas although though because which who when so und aber sondern weil 但 而"

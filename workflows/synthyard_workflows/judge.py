@@ -1,0 +1,42 @@
+"""A model's second opinion on the citations, within the job's budget."""
+
+from __future__ import annotations
+
+from langchain_core.messages import HumanMessage
+
+from synthyard.documents.checked import CheckedText
+from synthyard.documents.judging import JUDGE_PROMPT, cases, request_for, rulings_in, with_rulings
+from synthyard.documents.layout import Piece
+from synthyard.models.budget import BudgetExhausted
+from synthyard.models.faults import ContextOverflow
+from synthyard_workflows.dispatcher import launch_model
+from synthyard_workflows.flow import Flow
+
+# Room for a model that thinks before it rules.
+_REPLY_TOKENS = 4000
+
+
+async def judge_citations(flow: Flow, text: CheckedText, model: str) -> CheckedText:
+    """A claim that the judge doesn't reach keeps its verdict, and the document says so."""
+    shown = (await flow.evidence()).shown
+    if not (batches := list(cases(text.blocks, shown))):
+        return text
+    judge = await launch_model(flow, task_name="judge", model=model, system_prompt=JUDGE_PROMPT)
+    rulings: dict[Piece, Piece] = {}
+    cause = "its reply gave no ruling on them"
+    for claims in batches:
+        try:
+            request = [HumanMessage(request_for(claims, shown))]
+            reply = await judge.ainvoke(request, max_tokens=_REPLY_TOKENS)
+        except BudgetExhausted:
+            cause = "the job's budget ran out"
+            break
+        except ContextOverflow:
+            cause = "their passages are too long for it"
+            continue
+        rulings |= rulings_in(reply.text, claims)
+    total = sum(map(len, batches))
+    missed = f"The judge left {total - len(rulings)} of {total} sentences unjudged: {cause}."
+    reasons = text.partial_reasons + ([missed] if len(rulings) < total else [])
+    blocks = with_rulings(text.blocks, rulings)
+    return text.model_copy(update={"blocks": blocks, "partial_reasons": reasons})
