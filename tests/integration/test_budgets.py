@@ -9,6 +9,7 @@ from synthyard.models.budget import BudgetExhausted, BudgetLow
 from synthyard.models.ledger import batch_budget, set_batch_limit
 from synthyard.models.usage import Usage
 from synthyard.testing import Fault, Reply
+from tests.support import models
 from tests.support.models import (
     CLAUDE,
     GPT,
@@ -16,10 +17,9 @@ from tests.support.models import (
     QUESTION,
     SEARCH,
     answered,
-    rig,  # noqa: F401
-    rigs,  # noqa: F401
-    standin,  # noqa: F401
 )
+
+rig, rigs, standin = models.rig, models.rigs, models.standin
 
 FACTS = "[f1] A cell that is kept warm loses its capacity sooner than a cool one.\n" * 80
 DOCUMENT = Reply("Heat ages a cell. [f1] " * 150)

@@ -11,6 +11,7 @@ from synthyard.errors import LastingFault
 from synthyard.models.ledger import forget_replies, list_calls, spend_by_model
 from synthyard.models.marks import ephemeral
 from synthyard.testing import Call, Fault, Reply
+from tests.support import models
 from tests.support.models import (
     CLAUDE,
     EVERY_API,
@@ -22,11 +23,10 @@ from tests.support.models import (
     SYSTEM,
     answered,
     count_marks,
-    rig,  # noqa: F401
-    rigs,  # noqa: F401
-    standin,  # noqa: F401
     until,
 )
+
+rig, rigs, standin = models.rig, models.rigs, models.standin
 
 BINDING_CLAUDE = "anthropic:claude-opus-5-5"
 THOUGHTFUL = Reply(calls=SEARCH.calls, thinking="Heat is the place to start.")

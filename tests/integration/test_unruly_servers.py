@@ -10,6 +10,7 @@ from synthyard.models.faults import KEY_VARIABLES, ContextOverflow
 from synthyard.models.names import vendor_of
 from synthyard.models.replies import ending_of
 from synthyard.testing import Call, Fault, Reply, StandIn
+from tests.support import models
 from tests.support.models import (
     CLAUDE,
     EVERY_API,
@@ -17,9 +18,9 @@ from tests.support.models import (
     GPT,
     OLLAMA,
     SEARCH,
-    rig,  # noqa: F401
-    standin,  # noqa: F401
 )
+
+rig, standin = models.rig, models.standin
 
 WITH_KEYS = [model for model in EVERY_API if model != OLLAMA]
 every_api = pytest.mark.parametrize("model", EVERY_API)
