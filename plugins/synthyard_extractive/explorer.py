@@ -10,7 +10,7 @@ from synthyard.errors import InputError
 from synthyard.plugins.contract import AgentContext
 from synthyard_agents.source_tools import tool_name
 from synthyard_agents.tools import Toolbox
-from synthyard_extractive.finds import Find, merged, runs_of, terms_in, terms_of
+from synthyard_extractive.finds import Find, coverage, merged, runs_of, terms_in, terms_of, weakened
 from synthyard_extractive.question import Question
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _FACTS_OF_A_NODE = 20
 _NODES_NAMED = 40
+_WITHOUT_WORDS = 0.1
 SHARP = 2
 
 
@@ -37,7 +38,20 @@ class Explorer:
             self.search(query, depth=depth, needed_for="the corpus"),
             *(self._ask_source(name, query) for name in dict.fromkeys(self.launch.spec.sources)),
         )
-        return merged(find for finds in found for find in finds)
+        return merged(self._on_one_scale(query, found[0], [f for each in found[1:] for f in each]))
+
+    def _on_one_scale(self, query: str, inside: list[Find], outside: list[Find]) -> list[Find]:
+        """Each search has a best find, even one that knows nothing. The query's words compare them."""
+        if not outside:
+            return inside
+        weights = self.question(query, outside).weights
+        shares = [coverage(weights, terms_of(find, self.shown)) for find in [*inside, *outside]]
+        # The corpus's ranking knows more than words, so its finds keep their order.
+        shares[: len(inside)] = [max(shares[: len(inside)], default=0)] * len(inside)
+        return [
+            weakened(find, max(share / (max(shares) or 1), _WITHOUT_WORDS))
+            for find, share in zip([*inside, *outside], shares, strict=True)
+        ]
 
     async def search(self, query: str, *, depth: int, needed_for: str = "") -> list[Find]:
         def read(view: CorpusView) -> list[Find]:

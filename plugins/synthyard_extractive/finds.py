@@ -13,8 +13,8 @@ from synthyard.text.tokens import search_terms
 # Each term of a question, with its share of the question.
 Weights: TypeAlias = Mapping[str, float]
 
-# As if the corpus had this many more passages, so that a tiny one's subject still has weight.
-_UNSEEN_PASSAGES = 10
+# As if the corpus had this many more passages: in a small one, a common word is its subject.
+_UNSEEN_PASSAGES = 1000
 _BLANK_LINE = 2
 
 
@@ -33,12 +33,12 @@ class Find(TypedDict):
 
 
 def weigh_terms(
-    text: str, frequencies: Mapping[str, int] | None = None, passages: int = 0
+    terms: Iterable[str], frequencies: Mapping[str, int] | None = None, passages: int = 0
 ) -> dict[str, float]:
     """Rarer terms weigh more. `frequencies` says in how many of the `passages` each stands."""
     rarity = {
         term: math.log((passages + _UNSEEN_PASSAGES) / ((frequencies or {}).get(term, 0) + 1))
-        for term in search_terms(text)
+        for term in sorted(terms)
     }
     whole = sum(rarity.values())
     return {term: value / whole for term, value in rarity.items()}
@@ -58,6 +58,10 @@ def terms_of(find: Find, shown: Mapping[str, Passage]) -> frozenset[str]:
     facts = [shown[fact_id] for fact_id in find["fact_ids"]]
     heading = facts[0].locator.partition('"')[2]
     return terms_in(facts[0].title).union(terms_in(heading), *(terms_in(f.quote) for f in facts))
+
+
+def weakened(find: Find, factor: float) -> Find:
+    return {**find, "strength": find["strength"] * factor}
 
 
 def merged(finds: Iterable[Find]) -> list[Find]:

@@ -6,7 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from synthyard_extractive.finds import Weights, weigh_terms
+import regex
+
+from synthyard_extractive.finds import Weights, coverage, terms_in, weigh_terms
+
+# They say what to do, and not what about.
+_REQUEST_WORDS = """please summarise summarize summary overview explain describe compare tell write
+    say document documents report detailed briefly"""
+_NAME = regex.compile(r"(?<=[^.?!:\s] +[\"“(]?)\p{Lu}[\w-]+(?: \p{Lu}[\w-]+)*")
+_MOST_NAMES = 5
 
 
 @dataclass(frozen=True)
@@ -18,4 +26,20 @@ class Question:
 
     @cached_property
     def weights(self) -> Weights:
-        return weigh_terms(self.text, self.frequencies, self.passages)
+        subject = terms_in(self.text) - terms_in(_REQUEST_WORDS)
+        return weigh_terms(subject, self.frequencies, self.passages)
+
+    @property
+    def asks_for_overview(self) -> bool:
+        """Such as "Summarise these documents", which any passage bears on."""
+        return bool(terms_in(self.text)) and not self.weights
+
+    def unknown_names(self) -> list[str]:
+        """The names in it of which no word stands anywhere."""
+        known = {term for term, count in self.frequencies.items() if count}
+        names = [
+            name
+            for name in dict.fromkeys(_NAME.findall(self.text))
+            if coverage(self.weights, terms_in(name)) and not terms_in(name) & known
+        ]
+        return names[:_MOST_NAMES]

@@ -17,7 +17,15 @@ from synthyard.plugins.contract import AgentContext
 from synthyard_agents.graphs import run_graph
 from synthyard_agents.states import Finding, SuperState
 from synthyard_extractive.explorer import Explorer
-from synthyard_extractive.finds import Find, coverage, merged, runs_of, terms_of, weigh_terms
+from synthyard_extractive.finds import (
+    Find,
+    coverage,
+    merged,
+    runs_of,
+    terms_in,
+    terms_of,
+    weigh_terms,
+)
 from synthyard_extractive.relevance import bears_on_question
 from synthyard_extractive.scopes import choose_scopes
 from synthyard_extractive.writing import nothing_found, write
@@ -54,10 +62,8 @@ async def _plan(state: Work, runtime: Runtime[Explorer]) -> Work:
     question = task.question
     plan = {"title": question, "markdown": ""}
     finds = await explorer.search_everywhere(question, depth=_SURVEY_DEPTH)
-    if explorer.unasked and not finds:
-        return {"output": {**plan, "scopes": [question]}}
-    if not bears_on_question(explorer.question(question, finds), finds, explorer.shown):
-        # A source that this survey could not afford may still know.
+    if not await bears_on_question(explorer, question, finds):
+        # What this survey could not afford to search may still know.
         fallback = {"scopes": [question]} if explorer.unasked else {"no_evidence": True}
         return {"output": {**plan, **fallback}}
     names = await explorer.name_nodes(question)
@@ -88,7 +94,7 @@ def _cited_by(finding: Finding, shown: Mapping[str, Passage]) -> Sequence[Find]:
         for rank, run in enumerate(runs_of(cited, shown, across_gaps=True))
     ]
     # What two scopes cite goes to the one that it is about.
-    scope = weigh_terms(finding.scope)
+    scope = weigh_terms(terms_in(finding.scope))
     for find in finds:
         find["strength"] *= (1 + coverage(scope, terms_of(find, shown))) / 2
     return finds

@@ -15,7 +15,7 @@ from synthyard.plugins.contract import AgentContext
 from synthyard_agents.graphs import run_graph
 from synthyard_agents.states import SynthesisState, split_scoped_question
 from synthyard_extractive.explorer import Explorer
-from synthyard_extractive.finds import Find, coverage, merged, terms_of
+from synthyard_extractive.finds import Find, coverage, merged, terms_of, weakened
 from synthyard_extractive.leads import Lead, leads_of
 from synthyard_extractive.relevance import bears_on_question
 from synthyard_extractive.writing import nothing_found, write
@@ -68,9 +68,9 @@ async def _search(state: Research, runtime: Runtime[Explorer]) -> Research:
     finds = await explorer.search_everywhere(_whole_question(state), depth=depth)
     if state["wider_question"]:
         finds = await _within_scope(explorer, state["question"], finds)
-    question = explorer.question(state["question"], finds)
-    if not bears_on_question(question, finds, shown):
+    if not await bears_on_question(explorer, state["question"], finds):
         finds = []
+    question = explorer.question(state["question"], finds)
     leads = leads_of(question, finds, shown) if finds and explorer.launch.corpus else []
     gaps = []
     # A child has its scope to start from.
@@ -88,7 +88,7 @@ async def _within_scope(explorer: Explorer, scope: str, finds: Sequence[Find]) -
     """The wider question would give every child the same finds, so the scope has the last word."""
     own = await explorer.search(scope, depth=_LEAD_DEPTH)
     similarities = {find["fact_ids"][0]: find.get("similarity") for find in own}
-    finds = merged([*finds, *_weakened(own, 0.5)])
+    finds = merged([*finds, *(weakened(find, 0.5) for find in own)])
     weights = explorer.question(scope, finds).weights
     shares = [coverage(weights, terms_of(find, explorer.shown)) for find in finds]
     for find, share in zip(finds, shares, strict=True):
@@ -101,7 +101,8 @@ async def _within_scope(explorer: Explorer, scope: str, finds: Sequence[Find]) -
 async def _follow_lead(state: Research, runtime: Runtime[Explorer]) -> Research:
     lead, *later = state["leads"]
     found = await runtime.context.search(lead["query"], depth=_LEAD_DEPTH)
-    return {"finds": merged([*state["finds"], *_weakened(found, lead["strength"])]), "leads": later}
+    finds = merged([*state["finds"], *(weakened(find, lead["strength"]) for find in found)])
+    return {"finds": finds, "leads": later}
 
 
 def _write(state: Research, runtime: Runtime[Explorer]) -> Research:
@@ -119,10 +120,6 @@ def _write(state: Research, runtime: Runtime[Explorer]) -> Research:
 def _whole_question(state: Research) -> str:
     scope, wider = state["question"], state["wider_question"]
     return f"{scope}: {wider}" if wider else scope
-
-
-def _weakened(finds: Sequence[Find], factor: float) -> list[Find]:
-    return [{**find, "strength": find["strength"] * factor} for find in finds]
 
 
 def _next_step(state: Research) -> str:

@@ -36,7 +36,7 @@ def write(
     return {
         "title": shortened(title or question.text, _LONGEST_TITLE_WORDS),
         "markdown": _arrange(chosen) if chosen else _opening_words(candidates, max_words),
-        "gaps": [],
+        "gaps": [f"Nothing that was found mentions {name}." for name in question.unknown_names()],
         "partial_reasons": [] if chosen else ["No whole sentence fits within max_words."],
     }
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
 import hashlib
 import importlib
 import importlib.util
 import json
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field, field_validator
 
+from synthyard.client.base import in_own_thread
 from synthyard.errors import InputError
 from synthyard.plugins.sources import Source, SourceConfig, SourceResult
 from synthyard_sources.options import Options
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from langchain_core.documents import Document
     from langchain_core.runnables import Runnable
 
-_BUILDING = threading.Lock()
+_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 class RetrieverOptions(Options):
@@ -33,6 +34,8 @@ class RetrieverOptions(Options):
     arguments: dict[str, Any] = Field(default_factory=dict)
     uri_key: str = "source"
     title_key: str = "title"
+    # Some stores work in only the one way that they were opened for.
+    use_async: bool = False
 
     @field_validator("factory")
     @classmethod
@@ -49,12 +52,17 @@ class RetrieverSource(Source):
         self._options = RetrieverOptions.model_validate(config.options)
 
     async def search(self, query: str) -> Sequence[SourceResult]:
-        retriever = await asyncio.to_thread(self._retriever)
-        return [self._result(document) for document in await retriever.ainvoke(query)]
+        # A call that hangs can't be stopped, so it must not hold a thread that other jobs need.
+        retriever = await in_own_thread(self._retriever)
+        if self._options.use_async:
+            documents = await retriever.ainvoke(query)
+        else:
+            documents = await in_own_thread(lambda: retriever.invoke(query))
+        return [self._result(document) for document in documents]
 
     def _retriever(self) -> Runnable[str, list[Document]]:
         arguments = json.dumps(self._options.arguments, sort_keys=True, default=str)
-        with _BUILDING:
+        with _turns[self._config.name]:
             return _build(
                 self._options.factory, self._config.folder, arguments, self._config.max_results
             )
