@@ -20,10 +20,12 @@ from tests.support.models import (
     SEARCH,
 )
 
-rig, standin = models.rig, models.standin
+rig, rigs, standin = models.rig, models.rigs, models.standin
 
 WITH_KEYS = [model for model in EVERY_API if model != OLLAMA]
 every_api = pytest.mark.parametrize("model", EVERY_API)
+# OpenAI's two APIs fail in the same way.
+every_vendor = pytest.mark.parametrize("model", [CLAUDE, GPT, GEMINI, OLLAMA])
 
 
 def point_at(url, standin, monkeypatch):
@@ -31,7 +33,7 @@ def point_at(url, standin, monkeypatch):
         monkeypatch.setenv(name, value.replace(standin.url, url))
 
 
-@every_api
+@every_vendor
 async def test_overload_is_retried_and_costs_nothing(rig, standin, model):
     standin.queue(Fault(529), Fault(500), Fault(503))
     agent = rig.start(model)
@@ -43,7 +45,7 @@ async def test_overload_is_retried_and_costs_nothing(rig, standin, model):
     assert len(await agent.events("model.retry")) == 3
 
 
-@every_api
+@every_vendor
 async def test_lasting_overload_queues_the_job_again_with_no_hidden_retries(rig, standin, model):
     standin.script = lambda _: Fault(503)
 
@@ -65,7 +67,7 @@ async def test_retry_after_is_obeyed(rig, standin, model):
     assert long_wait.value.retry_after == 90
 
 
-@every_api
+@every_vendor
 async def test_a_stall_ends_at_the_timeout_and_counts_as_an_estimate(rig, standin, model):
     rig.configure(model_timeout=0.3, model_retries=0)
     standin.script = lambda _: Fault("stall")
@@ -130,7 +132,7 @@ async def test_a_missing_key_names_its_variable(rig, standin, monkeypatch, tmp_p
 
 async def test_a_server_of_ones_own_needs_no_key_unless_it_says_so(rig, standin, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
-    with pytest.raises(CredentialFault, match="no API key.*\n.*OPENAI_API_KEY"):
+    with pytest.raises(CredentialFault, match=r"no API key.*\n.*OPENAI_API_KEY"):
         await rig.start(GPT).ask()
 
     standin.key = standin.requests[0].headers["authorization"].removeprefix("Bearer ")
@@ -141,11 +143,11 @@ async def test_openai_itself_is_not_called_without_a_key(rig, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_API_BASE"):
         monkeypatch.delenv(name)
 
-    with pytest.raises(CredentialFault, match="no API key.*\n.*OPENAI_API_KEY"):
+    with pytest.raises(CredentialFault, match=r"no API key.*\n.*OPENAI_API_KEY"):
         await client_for(GPT, rig.settings)
 
 
-@every_api
+@every_vendor
 async def test_an_empty_account_is_not_taken_for_a_rate_limit(rig, standin, model):
     standin.queue(Fault("no_credit"))
 
@@ -154,7 +156,7 @@ async def test_an_empty_account_is_not_taken_for_a_rate_limit(rig, standin, mode
     assert len(standin.requests) == 1
 
 
-@every_api
+@every_vendor
 async def test_an_unknown_model_fails_at_once(rig, standin, monkeypatch, model):
     with StandIn(models=["another"]) as choosy:
         point_at(choosy.url, standin, monkeypatch)
@@ -163,13 +165,13 @@ async def test_an_unknown_model_fails_at_once(rig, standin, monkeypatch, model):
     assert len(choosy.requests) == 1
 
 
-@every_api
+@every_vendor
 async def test_a_server_that_is_down_names_the_address_to_check(rig, standin, monkeypatch, model):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         point_at("http://{}:{}".format(*unheard.getsockname()), standin, monkeypatch)
         agent = rig.start(model)
-        with pytest.raises(PassingFault, match="can't be reached.*\n.*(BASE_URL|OLLAMA_HOST)"):
+        with pytest.raises(PassingFault, match=r"can't be reached.*\n.*(BASE_URL|OLLAMA_HOST)"):
             await agent.ask()
     assert rig.spend(agent.job_id).calls == 0
 
@@ -236,3 +238,18 @@ async def test_an_empty_or_broken_reply_reaches_the_agent(rig, standin, model, r
 
     assert ending_of(heard) == "complete"
     assert not any(call["args"] for call in heard.tool_calls)
+
+
+@pytest.mark.parametrize("model", [CLAUDE, GPT])
+async def test_a_reply_with_values_that_json_lacks_is_stored_and_sent_back(rigs, standin, model):
+    odd = r'{"query": "half \ud83d, nul \u0000, text \\u0000", "limit": NaN}'
+    standin.queue(Reply("Half \ud83d.", [Call("search_facts", odd)]))
+    agent = rigs.start(model)
+    reply = await agent.ask()
+    await agent.ask(models.answered(models.QUESTION, reply))
+
+    assert reply.tool_calls[0]["args"] == {
+        "query": "half \ufffd, nul \ufffd, text \\u0000",
+        "limit": "NaN",
+    }
+    assert [request.status for request in standin.requests] == [200, 200]

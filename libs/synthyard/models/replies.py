@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
+import re
 from collections import defaultdict
 from typing import Any, Literal
 
@@ -11,6 +12,7 @@ import sqlalchemy as sa
 from langchain_core.messages import AIMessage, BaseMessage
 
 from synthyard.models.usage import Usage
+from synthyard.store.schema import storable
 from synthyard.store.tables.models import model_replies
 
 Ending = Literal["complete", "truncated", "refused"]
@@ -25,6 +27,7 @@ _REASON_KEYS = (
 _TRUNCATED = {"length", "max_tokens", "model_length", "context_exceeded", "incomplete"}
 _REFUSED = {"refusal", "content_filter", "content_filtered", "guardrail_intervened", "safety"}
 _BYTES = "$bytes"
+_ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")
 _INSERT = model_replies.insert()
 
 
@@ -69,7 +72,10 @@ def without_unfinished_calls(reply: AIMessage) -> AIMessage:
 
 
 def dump_reply(reply: AIMessage) -> dict[str, Any]:
-    stored: dict[str, Any] = json.loads(json.dumps(reply.model_dump(), default=_dump_other))
+    """Without what no store or next request could carry: half a character, NUL and NaN."""
+    text = storable(json.dumps(reply.model_dump(), ensure_ascii=False, default=_dump_other))
+    text = _ESCAPED_NUL.sub(lambda found: found[1] or "\ufffd", text)
+    stored: dict[str, Any] = json.loads(text, parse_constant=str)
     return stored
 
 
