@@ -2,7 +2,7 @@
 name: synthyard
 
 x-hatchet: &hatchet
-  image: ghcr.io/hatchet-dev/hatchet/hatchet-lite:v0.101.27
+  image: ghcr.io/hatchet-dev/hatchet/hatchet-lite:v0.104.7
   environment:
     DATABASE_URL: postgresql://synthyard:${POSTGRES_PASSWORD:-synthyard}@postgres:5432/hatchet?sslmode=disable
     SERVER_MSGQUEUE_KIND: postgres

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -82,7 +83,7 @@ def parse_pairs(pairs: Iterable[str], flag: str) -> dict[str, str]:
 def read_input_file(path: str) -> bytes:
     """The bytes of a file that a flag names. `-` is standard input."""
     try:
-        return click.get_binary_stream("stdin").read() if path == "-" else Path(path).read_bytes()
+        return sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
     except OSError as error:
         raise InputError(
             f"{Path(path).absolute()} can't be read: {error.strerror}.", "Correct the path."

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from synthyard import Client
 
 __all__ = [
+    "dollars",
     "has_terminal",
     "json_option",
     "one_line",
@@ -44,6 +45,10 @@ def pass_client(command: Callable[Concatenate[Client, P], T]) -> Callable[P, T]:
             return command(client, *args, **kwargs)
 
     return with_client
+
+
+def dollars(cost: float | None) -> str:
+    return "unknown cost" if cost is None else f"${cost:,.4f}"
 
 
 def has_terminal() -> bool:

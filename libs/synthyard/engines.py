@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from synthyard.errors import InputError
 
 if TYPE_CHECKING:
-    from synthyard.jobs.record import JobId, JobRecord
+    from synthyard.jobs.record import JobRecord
     from synthyard.plugins.registry import PluginRegistry
     from synthyard.settings import Settings
     from synthyard.store.database import Store
@@ -21,9 +21,6 @@ class Engine(Protocol):
 
     def deliver(self, pool: str) -> None:
         """Tell the pool about its newly queued jobs. Workers make up for a call that is missed."""
-
-    def serve(self, *, pool: str, slots: int, only_root_id: JobId | None = None) -> None:
-        """Be a worker, on the main thread, until SIGTERM or SIGINT."""
 
     def local_worker(
         self, job: JobRecord, registry: PluginRegistry

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast, get_type_hints
 
@@ -18,7 +18,9 @@ from synthyard.jobs.attempt import Attempt
 from synthyard.jobs.children import plan_children, start_missing_children
 from synthyard.jobs.evidence import Evidence
 from synthyard.jobs.record import JobId, JobRecord, Status, WorkflowName, children_of
+from synthyard.jobs.spec import Priority
 from synthyard.jobs.transitions import finish, suspend
+from synthyard.models.ledger import forget_replies
 from synthyard.plugins.registry import PluginRegistry
 from synthyard.store.tables.jobs import task_results
 
@@ -90,10 +92,15 @@ class Flow:
         return result
 
     async def children(
-        self, workflow: Workflow, each: Sequence[Mapping[str, Any]]
+        self,
+        workflow: Workflow,
+        each: Sequence[Mapping[str, Any]],
+        *,
+        priority: Priority | None = None,
     ) -> list[Outcome]:
         """Run a child job for each set of params. Until all have ended, this ends the run."""
         planned = plan_children(self.job, cast(WorkflowName, workflow.__name__), each)
+        planned = [replace(child, priority=priority or child.priority) for child in planned]
         started = await self.attempt.read(children_of, self.job)
         ended = {child.id: child for child in started if child.is_finished}
         if all(child.id in ended for child in planned):
@@ -116,6 +123,8 @@ class Flow:
         """The ending of a workflow that returned."""
         if self._last_write:
             self._last_write(connection)
+        # Replies are kept so that a resume needn't pay for them, and there will be none.
+        forget_replies(connection, [job.id])
         finish(connection, job, "succeeded", partial=self._partial)
 
 

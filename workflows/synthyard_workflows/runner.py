@@ -11,6 +11,7 @@ from importlib import import_module
 import sqlalchemy as sa
 
 from synthyard.errors import (
+    CredentialFault,
     LastingFault,
     NoEvidenceError,
     PassingFault,
@@ -19,6 +20,7 @@ from synthyard.errors import (
 )
 from synthyard.events.record import record_event
 from synthyard.jobs.attempt import Attempt, Ending
+from synthyard.jobs.holds import fail_or_pause
 from synthyard.jobs.record import JobRecord
 from synthyard.jobs.transitions import finish, requeue
 from synthyard.plugins.registry import PluginRegistry
@@ -71,6 +73,8 @@ def ending_for(error: BaseException, settings: Settings) -> Ending:
         error = error.exceptions[0]
     if isinstance(error, NoEvidenceError):
         return partial(finish, status="no_evidence", error=str(error))
+    if isinstance(error, CredentialFault):
+        return partial(fail_or_pause, fault=error)
     if isinstance(error, PassingFault | UnavailableError):
         return partial(_retry_later, fault=error, settings=settings)
     if isinstance(error, SynthyardError):

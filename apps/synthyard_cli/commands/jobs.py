@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from textwrap import shorten
@@ -10,8 +11,10 @@ from typing import TYPE_CHECKING
 import click
 
 from synthyard.errors import ConflictError, NotFoundError
+from synthyard_cli.batch_progress import status_word
 from synthyard_cli.selectors import selected_job_ids, selector_options
 from synthyard_cli.terminal import (
+    dollars,
     json_option,
     one_line,
     pass_client,
@@ -40,7 +43,7 @@ def jobs(
     """List jobs, newest first."""
     from synthyard import JobSelector
 
-    is_short = limit is None and not as_json and click.get_text_stream("stdout").isatty()
+    is_short = limit is None and not as_json and sys.stdout.isatty()
     selector = replace(selector or JobSelector(), include_children=children)
     found = client.jobs(selector, limit=_ROWS_ON_A_TERMINAL if is_short else limit)
     print_statuses(found, as_json)
@@ -58,7 +61,7 @@ def print_statuses(statuses: Sequence[JobStatus], as_json: bool) -> None:
         rows = [
             (
                 job.job_id,
-                _status_word(job),
+                status_word(job),
                 job.created_at.astimezone().strftime("%b %d %H:%M"),
                 cost_of(job),
                 shorten(job.question, 70, placeholder="…"),
@@ -68,14 +71,8 @@ def print_statuses(statuses: Sequence[JobStatus], as_json: bool) -> None:
         print_table(("JOB", "STATUS", "ENQUEUED", "COST", "QUESTION"), rows)
 
 
-def _status_word(job: JobStatus) -> str:
-    return f"{job.status} (partial)" if job.partial else job.status
-
-
 def cost_of(job: JobStatus) -> str:
-    if job.cost_usd is None:
-        return "unknown"
-    return f"{'~' * job.cost_is_estimate}${job.cost_usd:.4f}"
+    return "~" * job.cost_is_estimate + dollars(job.cost_usd)
 
 
 @click.command(epilog="Example: synthyard status 3f9c2a7be1d04c55")
@@ -94,9 +91,15 @@ def status(client: Client, job_id: str, as_json: bool) -> None:
             print_text(f"{name:<12} {one_line(first)}")
             for line in rest:
                 print_text(f"{'':<12} {line}")
+    for model, spend in job.spend_by_model.items():
+        print_text(
+            f"{'':<12} {one_line(model)}: {spend.calls} calls, {dollars(spend.cost_usd)}, "
+            f"{spend.input_tokens:,} tokens in ({spend.cache_read_tokens:,} read from the cache, "
+            f"{spend.cache_write_tokens:,} written to it), {spend.output_tokens:,} out"
+        )
     for place, child in enumerate(job.children, 1):
         branch = "└─" if place == len(job.children) else "├─"
-        summary = f"{child.job_id}  {_status_word(child):<11} {cost_of(child)}"
+        summary = f"{child.job_id}  {status_word(child):<11} {cost_of(child)}"
         print_text(f"{branch} {summary}  {one_line(shorten(child.question, 70, placeholder='…'))}")
 
 
@@ -105,7 +108,7 @@ def _details(job: JobStatus) -> dict[str, object]:
     return {
         "job": job.job_id,
         "question": job.question,
-        "status": _status_word(job),
+        "status": status_word(job),
         "note": job.note,
         "asks": asked and asked.question,
         "options": asked and ", ".join(asked.options),

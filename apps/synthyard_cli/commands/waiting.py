@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from synthyard.errors import SynthyardError
+from synthyard_cli.batch_progress import summarise, wait_with_progress
 from synthyard_cli.commands.jobs import print_statuses
 from synthyard_cli.following import ask_at_terminal, follow_job
 from synthyard_cli.selectors import selected_job_ids, selector_options
-from synthyard_cli.terminal import has_terminal, json_option, pass_client
+from synthyard_cli.terminal import has_terminal, json_option, pass_client, print_text, say
 
 if TYPE_CHECKING:
     from synthyard import Client, JobSelector, JobStatus
@@ -34,15 +36,20 @@ def wait(
 ) -> None:
     """Wait until jobs have ended."""
     chosen = selected_job_ids(client, job_ids, selector)
+    is_batch = len(chosen) > 1
+    wait_for_all = partial(wait_with_progress, client) if is_batch else client.wait_many
     if work:
         statuses = [follow_job(client, job_id) for job_id in chosen]
     else:
-        statuses = client.wait_many(chosen)
+        statuses = wait_for_all(chosen)
         while has_terminal() and (asked := [q for s in statuses if (q := s.question_for_user)]):
             for question in asked:
                 ask_at_terminal(client, question)
-            statuses = client.wait_many(chosen)
-    print_statuses(statuses, as_json)
+            statuses = wait_for_all(chosen)
+    if as_json or selector is None or not is_batch:
+        print_statuses(statuses, as_json)
+    if is_batch:
+        (say if as_json else print_text)(summarise(statuses))
     _raise_worst(statuses)
 
 

@@ -12,13 +12,14 @@ from synthyard.client.corpora import AsyncCorpora, Corpora
 from synthyard.client.documents import AsyncDocuments, Documents
 from synthyard.client.events import AsyncEvents, Events
 from synthyard.client.jobs import AsyncJobs, Jobs
+from synthyard.client.pools import AsyncPools, Pools
 from synthyard.documents.model import Document
 from synthyard.jobs.questions import Question
 from synthyard.jobs.spec import JobSpec
 from synthyard.jobs.status import JobStatus
 
 
-class Client(Corpora, Documents, Events, Jobs):
+class Client(Corpora, Documents, Events, Pools, Jobs):
     """Talks to the store, and through it to every worker. Safe to share between threads."""
 
     def enqueue(self, spec: JobSpec) -> Job:
@@ -67,7 +68,7 @@ class Job:
         return self._client.cancel(self.job_id)
 
 
-class AsyncClient(AsyncCorpora, AsyncDocuments, AsyncEvents, AsyncJobs):
+class AsyncClient(AsyncCorpora, AsyncDocuments, AsyncEvents, AsyncPools, AsyncJobs):
     """`Client`, for async code. Callbacks are plain functions, and run in a thread."""
 
     def __init__(self, *, config: str | Path | None = None, **settings: Any) -> None:

@@ -14,14 +14,15 @@ from synthyard.client.base import AsyncClientBase, ClientBase, twin
 from synthyard.errors import InputError, UnavailableError
 from synthyard.jobs.admission import NewJob, insert_jobs
 from synthyard.jobs.control import cancel_job, retry_job
+from synthyard.jobs.holds import HoldKind, pause_pool, resume_model, resume_pool
 from synthyard.jobs.prompts_record import LaunchRecord, load_launches, save_prompt_texts
 from synthyard.jobs.questions import Question, answer_question
 from synthyard.jobs.record import JobId, get_job
 from synthyard.jobs.selection import JobSelector, select_job_ids, select_jobs
-from synthyard.jobs.spec import JobSpec
+from synthyard.jobs.spec import DEFAULT_POOL, JobSpec
 from synthyard.jobs.status import JobStatus, describe_jobs, job_status, job_statuses
 from synthyard.jobs.waiting import poll_interval, still_moving
-from synthyard.models.ledger import set_batch_limit
+from synthyard.models.ledger import batch_budget, set_batch_limit
 from synthyard.pools.roster import unserved_note
 
 _log = logging.getLogger("synthyard")
@@ -72,6 +73,18 @@ class Jobs(ClientBase):
     def answer(self, job_id: JobId, text: str, *, question_id: str | None = None) -> Question:
         return self._store.write(answer_question, job_id, text, question_id)
 
+    def pause(self, pool: str = DEFAULT_POOL) -> None:
+        """Start no more of the pool's jobs. Those that are running go on."""
+        self._store.write(pause_pool, pool)
+
+    def resume(
+        self, pool: str = DEFAULT_POOL, *, model: str | None = None
+    ) -> list[tuple[HoldKind, str]]:
+        """Lift the pool's pause and those of its jobs' models, or only `model`'s. Gives them."""
+        if model:
+            return self._store.write(resume_model, model)
+        return self._store.write(resume_pool, pool)
+
     def prompts(self, job_id: JobId) -> list[LaunchRecord]:
         """What each agent of the job was told. Empty until the first is launched."""
         self._store.read(get_job, job_id)
@@ -100,6 +113,9 @@ class Jobs(ClientBase):
         if supersedes:
             pairs = zip(new_jobs, supersedes, strict=True)
             new_jobs = [replace(job, supersedes=old_id) for job, old_id in pairs]
+        for batch in {job.batch for job in new_jobs if job.batch}:
+            if batch_max_cost_usd or self._store.read(batch_budget, batch).limit_usd:
+                pinner.check_prices(batch)
         engine.check()
 
         def accept(connection: sa.Connection) -> list[JobId]:
@@ -140,7 +156,6 @@ class Jobs(ClientBase):
         *,
         timeout: float | None = None,
         on_poll: Callable[[], Any] | None = None,
-        through_questions: bool = False,
         is_served_here: bool = False,
     ) -> list[JobStatus]:
         store = self._store
@@ -151,7 +166,7 @@ class Jobs(ClientBase):
             try:
                 if on_poll:
                     on_poll()
-                moving = store.read(still_moving, moving, through_questions=through_questions)
+                moving = store.read(still_moving, moving)
                 if not moving:
                     statuses = store.read(job_statuses, job_ids)
                     # Someone may have answered or retried one of them meanwhile.
@@ -199,4 +214,6 @@ class AsyncJobs(AsyncClientBase):
     cancel = twin(Jobs.cancel)
     retry = twin(Jobs.retry)
     answer = twin(Jobs.answer)
+    pause = twin(Jobs.pause)
+    resume = twin(Jobs.resume)
     prompts = twin(Jobs.prompts)

@@ -19,7 +19,8 @@ def event_logger(sink: Callable[[dict[str, Any]], None], **bound: Any) -> EventL
 
     def hand_over(_: object, level: str, event: EventDict) -> EventDict:
         # A plugin may log any object, and one that JSON refuses would fail the next checkpoint.
-        fields = json.loads(json.dumps({**event, **bound}, default=str, skipkeys=True))
+        text = json.dumps({**event, **bound}, default=str, skipkeys=True)
+        fields = json.loads(text, parse_constant=str)
         sink(event_row(str(fields.pop("event")), level, fields.pop("job_id", None), fields))
         raise structlog.DropEvent
 

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from synthyard.store.tables.events import events
 
 PENDING_EVENTS = "synthyard.events"
-_INSERT = events.insert()
+_INSERT = events.insert().inline()
 
 
 def record_event(

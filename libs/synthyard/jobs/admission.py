@@ -15,13 +15,12 @@ from synthyard.errors import ConflictError
 from synthyard.events.record import record_event
 from synthyard.jobs.record import PRIORITY_BY_RANK, JobId, WorkflowName
 from synthyard.jobs.spec import DEFAULT_POOL, Priority
-from synthyard.store.schema import now
+from synthyard.store.schema import now, take_turn
 from synthyard.store.tables.jobs import job_labels, jobs
 
 T = TypeVar("T")
 
 _INSERT = jobs.insert().values(status="queued", created_at=now())
-_KEY_LOCK = 0x53594B45
 _IDS_PER_QUERY = 500
 
 
@@ -86,9 +85,9 @@ def insert_jobs(connection: sa.Connection, new_jobs: Sequence[NewJob]) -> list[J
 def _jobs_by_key(
     connection: sa.Connection, keys: Sequence[str]
 ) -> dict[str, tuple[JobId, str | None]]:
-    if keys and connection.dialect.name == "postgresql":
-        # Two clients may send the same key at once. SQLite has one writer anyway.
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_KEY_LOCK)))
+    if keys:
+        # Two clients may send the same key at once.
+        take_turn(connection, "idempotency keys")
     query = sa.select(jobs.c.idempotency_key, jobs.c.id, jobs.c.spec_sha256)
     return {
         key: (job_id, spec_sha256)

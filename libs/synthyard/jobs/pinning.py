@@ -12,7 +12,7 @@ from synthyard.jobs.admission import NewJob, digest, new_job_id
 from synthyard.jobs.prompts_record import text_sha256
 from synthyard.jobs.record import WorkflowName, get_job
 from synthyard.jobs.spec import JobSpec, TaskName
-from synthyard.models.names import check_model
+from synthyard.models.names import check_model, check_prices
 from synthyard.plugins.contract import AgenticTaskProvider
 from synthyard.plugins.registry import PluginRegistry
 from synthyard.plugins.sources import check_sources
@@ -41,6 +41,7 @@ class Pinner:
         self._registry = registry
         self._snapshots: dict[str, Snapshot] = {}
         self._templates: dict[str, NewJob] = {}
+        self._distinct_specs: list[JobSpec] = []
 
     def pin(self, spec: JobSpec) -> NewJob:
         params = spec.model_dump(mode="json", exclude_none=True)
@@ -67,6 +68,12 @@ class Pinner:
             self._snapshot(str(spec.corpus))
         self._pin_against(spec, self._snapshots.get(str(spec.corpus)))
 
+    def check_prices(self, batch: str) -> None:
+        """A batch's spending limit needs the price of every model that its jobs call."""
+        for spec in self._distinct_specs:
+            if spec.batch == batch:
+                check_prices(spec, self._settings)
+
     def _template(self, spec: JobSpec) -> NewJob:
         return self._pin_against(spec, self._snapshot(spec.corpus) if spec.corpus else None)
 
@@ -81,6 +88,7 @@ class Pinner:
                 f"Add one, such as --model anthropic:NAME, or use --provider {NO_MODEL_PROVIDER}.",
             )
         check_model(spec, self._settings)
+        self._distinct_specs.append(spec)
         if check_spec := getattr(provider, "check_spec", None):
             check_spec(spec, self._settings)
         base = resolve_base_prompt(

@@ -21,7 +21,7 @@ from synthyard.jobs.record import (
     get_job,
 )
 from synthyard.jobs.spec import Priority
-from synthyard.models.ledger import spend_by_job
+from synthyard.models.ledger import Spend, spend_by_job, spend_by_model
 from synthyard.pools.roster import served_pools, unserved_note
 from synthyard.store.tables.jobs import holds, jobs, questions
 
@@ -62,7 +62,8 @@ class JobStatus(BaseModel):
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
-    # These two are filled for one job's status, not in lists.
+    # These three are filled for one job's status, not in lists.
+    spend_by_model: dict[str, Spend] = {}
     children: list[JobStatus] = []
     changed_sources: list[str] = []
 
@@ -93,7 +94,10 @@ def job_status(connection: sa.Connection, job_id: JobId) -> JobStatus:
     own, *children = describe_jobs(connection, [job, *children_of(connection, job)])
     has_document = job.status == "succeeded" and job.workflow != "ingest"
     changed = changed_sources(connection, job.id) if has_document else []
-    return own.model_copy(update={"children": children, "changed_sources": changed})
+    spend = spend_by_model(connection, [job.id])
+    return own.model_copy(
+        update={"children": children, "changed_sources": changed, "spend_by_model": spend}
+    )
 
 
 def job_statuses(connection: sa.Connection, job_ids: Sequence[JobId]) -> list[JobStatus]:

@@ -22,15 +22,13 @@ _SHORTEST_POLL = 0.004
 _LONGEST_POLL = 0.25
 
 
-def still_moving(
-    connection: sa.Connection, job_ids: Sequence[JobId], *, through_questions: bool = False
-) -> list[JobId]:
-    """The jobs that have neither ended nor, unless that is waited out too, asked a question."""
+def still_moving(connection: sa.Connection, job_ids: Sequence[JobId]) -> list[JobId]:
+    """The jobs that have neither ended nor asked a question."""
     return [
         job_id
         for chunk in in_chunks(job_ids)
         for job_id, status, is_asking in connection.execute(_STATES, {"job_ids": chunk})
-        if status in UNFINISHED and (through_questions or not is_asking)
+        if status in UNFINISHED and not is_asking
     ]
 
 

@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
     from langgraph.checkpoint.base import BaseCheckpointSaver
     from pydantic import BaseModel
-    from synthyard.models.budget import Budget
-    from synthyard.plugins.sources import SourceContribution
 
     from synthyard.events.logger import EventLogger
     from synthyard.jobs.launch import Launch
+    from synthyard.models.budget import Budget
+    from synthyard.plugins.sources import SourceContribution
 
 SystemPromptPolicy = Literal["required", "optional", "unsupported"]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import zlib
 from functools import cache
 from typing import Any
 
@@ -84,3 +85,12 @@ def upsert_statement(table: sa.Table, *, replace: bool) -> sa.Executable:
         f"ON CONFLICT ({keys}) DO {f'UPDATE SET {changes}' if replace else 'NOTHING'}"
     )
     return statement.bindparams(*(sa.bindparam(c.name, type_=c.type) for c in table.c))
+
+
+def take_turn(connection: sa.Connection, subject: str) -> None:
+    """Wait for other transactions that took this turn. SQLite has one writer anyway."""
+    if connection.dialect.name == "postgresql":
+        lock_id = zlib.crc32(f"synthyard {subject}".encode())
+        connection.execute(
+            sa.select(sa.func.pg_advisory_xact_lock(sa.cast(lock_id, sa.BigInteger)))
+        )

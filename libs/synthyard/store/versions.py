@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 
 from synthyard.errors import InputError
+from synthyard.store.schema import take_turn
 from synthyard.store.tables import all_tables
 from synthyard.store.tables.identity import alembic_version, store_facts
 
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from synthyard.store.database import Store
 
 MIGRATIONS = Path(__file__).with_name("migrations")
-_SCHEMA_LOCK = 0x53594E54
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,7 @@ def refuse_if_too_new(found: StoredFormat) -> None:
 
 def create_if_empty(connection: sa.Connection) -> StoredFormat:
     """Also takes the lock under which the format may be changed, until the transaction ends."""
-    if connection.dialect.name == "postgresql":
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+    take_turn(connection, "format")
     if found := stored_format(connection):
         return found
     tables = all_tables()

@@ -1,0 +1,135 @@
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import sqlalchemy as sa
+from langgraph.checkpoint.base import empty_checkpoint
+from langgraph.checkpoint.conformance import checkpointer_test, validate
+
+from synthyard.jobs.attempt import Attempt, LeaseLost
+from synthyard.jobs.control import cancel_job
+from synthyard.jobs.queue import Claimant, claim
+from synthyard.jobs.record import get_job
+from synthyard.jobs.transitions import requeue
+from synthyard.plugins import PluginRegistry
+from synthyard.store.checkpoints import StoreSaver
+from synthyard.store.tables.checkpoints import checkpoints
+from synthyard.store.tables.jobs import task_results
+from synthyard_workflows.flow import Flow
+from tests.support.yard import claimed_job, queued_job
+
+
+@pytest.fixture
+def held(attempt):
+    # Detached, so that losing the lease doesn't cancel the test itself.
+    attempt.detach()
+    return attempt
+
+
+def replace(attempt):
+    attempt.store.write(requeue, attempt.job)
+    return claimed_job(attempt.store, attempt.job.id, "w2")
+
+
+def note(connection, job_id, key):
+    connection.execute(task_results.insert().values(job_id=job_id, key=key, result=1))
+
+
+def count(store, table):
+    return store.read(lambda c: c.execute(sa.select(sa.func.count()).select_from(table)).scalar())
+
+
+def test_of_many_deliveries_one_claims_the_job(store):
+    job_id = queued_job(store)
+    with ThreadPoolExecutor(8) as threads:
+        claims = threads.map(
+            lambda n: store.write(claim, Claimant(f"w{n}", "default"), job_id), range(8)
+        )
+    assert [job.attempt for claimed in claims for job in claimed] == [1]
+
+
+async def test_a_replaced_attempt_cannot_store_its_document(held):
+    flow = Flow(held, PluginRegistry())
+    flow.conclude(write=lambda connection: note(connection, held.job.id, "document"))
+    assert replace(held).attempt == 2
+    with pytest.raises(LeaseLost):
+        held.write_blocking(flow.succeed, held.job)
+    assert count(held.store, task_results) == 0
+    assert held.store.read(get_job, held.job.id).status == "running"
+
+
+async def test_a_cancelled_attempt_cannot_store_a_checkpoint(held):
+    held.store.write(cancel_job, held.job.id)
+    with pytest.raises(LeaseLost):
+        StoreSaver(held, "agent").put(
+            {"configurable": {"thread_id": "t"}}, empty_checkpoint(), {}, {}
+        )
+    assert count(held.store, checkpoints) == 0
+
+
+async def test_a_takeover_waits_for_a_write_that_has_passed_the_fence(held):
+    inside, order = threading.Event(), []
+
+    def slow_write(connection):
+        inside.set()
+        threading.Event().wait(0.3)
+        order.append("write")
+
+    writing = asyncio.ensure_future(held.write(slow_write))
+    await asyncio.to_thread(inside.wait)
+    await asyncio.to_thread(replace, held)
+    order.append("takeover")
+    await writing
+    assert order == ["write", "takeover"]
+
+
+async def test_deferred_work_outlives_a_write_that_failed(held):
+    held.defer(note, held.job.id, "rider")
+    with pytest.raises(ZeroDivisionError):
+        await held.write(lambda _: 1 / 0)
+    await held.write(lambda _: None)
+    await held.write(lambda _: None)
+    assert count(held.store, task_results) == 1
+
+
+@pytest.mark.parametrize("settings", ["postgres"], indirect=True)
+async def test_a_write_whose_commit_was_not_heard_takes_effect_once(held, monkeypatch):
+    from synthyard.errors import UnavailableError
+
+    write, replies_lost = held.store.write, [1]
+
+    def lose_the_reply(change):
+        result = write(change)
+        if replies_lost and replies_lost.pop():
+            raise UnavailableError("The connection broke.")
+        return result
+
+    monkeypatch.setattr(held.store, "write", lose_the_reply)
+    await held.write(note, held.job.id, "once")
+    assert count(held.store, task_results) == 1
+
+
+async def test_a_task_runs_once_across_attempts(held):
+    runs = []
+
+    async def double(flow, number) -> list[int]:
+        runs.append(number)
+        return [number, number]
+
+    assert await Flow(held, PluginRegistry()).task(double, 1) == [1, 1]
+    again = Flow(Attempt(held.store, held.settings, replace(held)), PluginRegistry())
+    assert [await again.task(double, n) for n in (1, 2)] == [[1, 1], [2, 2]]
+    assert runs == [1, 2]
+
+
+async def test_the_saver_passes_langgraphs_conformance_suite(held):
+    launches = iter(range(1000))
+
+    @checkpointer_test(name="StoreSaver")
+    async def saver():
+        yield StoreSaver(held, f"launch-{next(launches)}")
+
+    report = await validate(saver)
+    assert [failure for result in report.results.values() for failure in result.failures] == []
+    assert report.passed_all_base()
