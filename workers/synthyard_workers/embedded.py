@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 from synthyard.errors import UnavailableError
 from synthyard.jobs.queue import head_of_queue
-from synthyard.jobs.record import JobId, JobRecord
-from synthyard.plugins.registry import PluginRegistry, load_default_plugins
+from synthyard.jobs.record import JobRecord
+from synthyard.plugins.registry import PluginRegistry
 from synthyard.settings import Settings
 from synthyard.store.database import Store
 
@@ -38,55 +38,64 @@ class EmbeddedEngine:
     def deliver(self, pool: str) -> None:
         """Workers watch the store themselves."""
 
-    def serve(self, *, pool: str, slots: int, only_root_id: JobId | None = None) -> None:
+    def serve(self, worker: Worker) -> None:
         async def until_signalled() -> None:
             stop = asyncio.Event()
             for signal_number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(signal_number, stop.set)
-            worker = self._worker(load_default_plugins(), pool, slots, only_root_id)
             await work(worker, stop.wait(), self._settings.drain_deadline)
 
-        asyncio.run(until_signalled())
+        # Unlike asyncio.run, this doesn't wait for threads that are still in a long step.
+        asyncio.new_event_loop().run_until_complete(until_signalled())
 
     @contextmanager
     def local_worker(
         self, job: JobRecord, registry: PluginRegistry
     ) -> Iterator[Callable[[], None]]:
-        worker = self._worker(registry, job.pool, self._settings.slots, job.root_id)
-        with worker_in_thread(worker) as raise_if_dead:
-            yield raise_if_dead
-
-    def _worker(
-        self, registry: PluginRegistry, pool: str, slots: int, only_root_id: JobId | None
-    ) -> Worker:
         from synthyard_workers.worker import Worker
 
-        return Worker(
-            self._store, self._settings, registry, pool=pool, slots=slots, only_root_id=only_root_id
+        slots = self._settings.slots
+        worker = Worker(
+            self._store,
+            self._settings,
+            registry,
+            pool=job.pool,
+            slots=slots,
+            only_root_id=job.root_id,
         )
+        with worker_in_thread(worker) as raise_if_dead:
+            yield raise_if_dead
 
 
 async def work(worker: Worker, until: Awaitable[object], drain_deadline: float) -> None:
     """Serve the worker's pool until `until` is done, and then drain."""
     stopped = asyncio.ensure_future(until)
-    nudge = asyncio.Event()
-    worker.on_slot_freed = nudge.set
-    stopped.add_done_callback(lambda _: nudge.set())
     await worker.start()
+    # A claim can wait long for the store, and the drain must not wait with it.
+    feeding = asyncio.create_task(_feed(worker))
     try:
-        busy_at = time.monotonic()
-        while not stopped.done():
-            nudge.clear()
-            with suppress(UnavailableError):
-                if await _has_work(worker) and await worker.fill_slots():
-                    busy_at = time.monotonic()
-                    continue
-            idle_for = time.monotonic() - busy_at
-            with suppress(TimeoutError):
-                async with asyncio.timeout(min(max(idle_for / 200, _SHORTEST_POLL), _LONGEST_POLL)):
-                    await nudge.wait()
+        await asyncio.wait([stopped, feeding], return_when=asyncio.FIRST_COMPLETED)
     finally:
         await worker.drain(drain_deadline)
+        feeding.cancel()
+    if not stopped.done():
+        feeding.result()
+
+
+async def _feed(worker: Worker) -> None:
+    nudge = asyncio.Event()
+    worker.on_slot_freed = nudge.set
+    busy_at = time.monotonic()
+    while True:
+        nudge.clear()
+        with suppress(UnavailableError):
+            if await _has_work(worker) and await worker.fill_slots():
+                busy_at = time.monotonic()
+                continue
+        idle_for = time.monotonic() - busy_at
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(max(idle_for / 200, _SHORTEST_POLL), _LONGEST_POLL)):
+                await nudge.wait()
 
 
 async def _has_work(worker: Worker) -> bool:

@@ -2,24 +2,36 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, cast
 
 from synthyard.engines import load_engine
 from synthyard.errors import LastingFault, SynthyardError
 from synthyard.events.record import public_event
 from synthyard.events.render import line_renderer
 from synthyard.jobs.record import JobId, JobRecord
+from synthyard.safe_text import plain
 from synthyard.settings import Settings
 from synthyard.store.database import Store
 from synthyard_workers.embedded import LOCAL_DRAIN_SECONDS
+from synthyard_workers.lineage import describe_exit, kill_tree
+
+if TYPE_CHECKING:
+    from synthyard_workers.worker import Worker
+
+
+class _ServingEngine(Protocol):
+    def serve(self, worker: Worker) -> None:
+        """Feed the worker, on the main thread, until SIGTERM or SIGINT. Then drain it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,15 +42,19 @@ class Orders:
     pool: str
     slots: int
     only_root_id: JobId | None = None
+    supervisor_id: str | None = None
 
 
-def start_worker_process(orders: Orders) -> subprocess.Popen[bytes]:
-    """The process leads a group of its own, and ends it when the caller's end of the pipe closes."""
+def start_with_orders(module: str, orders: Orders, *keep_open: int) -> subprocess.Popen[bytes]:
+    """Run a module's `main` in a session of its own. Its input ends when the caller does."""
     process = subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
+        [sys.executable, "-P", "-c", f"from {module} import main; main()", *map(str, keep_open)],
         stdin=subprocess.PIPE,
+        # Hatchet's listener chatters there, and the caller's is for results.
         stdout=subprocess.DEVNULL,
+        pass_fds=keep_open,
         start_new_session=True,
+        env={"LANGGRAPH_STRICT_MSGPACK": "true", **os.environ},
     )
     assert process.stdin
     pickle.dump(orders, process.stdin)
@@ -46,12 +62,16 @@ def start_worker_process(orders: Orders) -> subprocess.Popen[bytes]:
     return process
 
 
+def start_worker_process(orders: Orders) -> subprocess.Popen[bytes]:
+    """A worker with no supervisor. It ends with its descendants when the caller does."""
+    return start_with_orders(__name__, orders)
+
+
 def stop_worker_process(process: subprocess.Popen[bytes], deadline: float) -> None:
     process.terminate()
     with suppress(subprocess.TimeoutExpired):
         process.wait(deadline)
-    with suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL)
+    kill_tree(process.pid)
     process.wait()
     if process.stdin:
         process.stdin.close()
@@ -68,7 +88,7 @@ def worker_process_for(job: JobRecord, settings: Settings) -> Iterator[Callable[
     def raise_if_dead() -> None:
         if process.poll() is not None:
             raise LastingFault(
-                f"The worker for the job {job.id} ended with status {process.returncode}.",
+                f"The worker for the job {job.id} is gone: {describe_exit(process.returncode)}.",
                 f"The job is kept. `synthyard wait {job.id} --work` goes on with it.",
             )
 
@@ -79,23 +99,68 @@ def worker_process_for(job: JobRecord, settings: Settings) -> Iterator[Callable[
 
 
 def main() -> None:
-    os.environ.setdefault("LANGGRAPH_STRICT_MSGPACK", "true")
     orders: Orders = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    be_worker(orders)
+
+
+def be_worker(
+    orders: Orders, worker_id: str | None = None, watch: Callable[[Worker], None] | None = None
+) -> NoReturn:
+    """Serve, and then exit at once: a thread in a long step must not outlast the deadline."""
+    sys.stdout = sys.stderr
+    logging.getLogger().addHandler(_Warnings(logging.WARNING))
+    status = 1
     try:
-        store = Store.open(orders.settings)
-        if not orders.only_root_id:
-            render = line_renderer(sys.stderr)
-            store.echo = lambda row: print(
-                render(public_event(row)) + "\n", end="", file=sys.stderr
-            )
-        engine = load_engine(orders.settings, store)
-        engine.serve(pool=orders.pool, slots=orders.slots, only_root_id=orders.only_root_id)
+        _serve(orders, worker_id, watch)
+        status = 0
     except SynthyardError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(error.exit_status)
+        write_line(f"error: {plain(str(error))}")
+        status = error.exit_status
+    except BaseException:
+        write_line(plain(traceback.format_exc()))
+    finally:
+        os._exit(status)
+
+
+def _serve(orders: Orders, worker_id: str | None, watch: Callable[[Worker], None] | None) -> None:
+    from synthyard.plugins.registry import load_default_plugins
+    from synthyard_workers.worker import Worker
+
+    store = Store.open(orders.settings)
+    if not orders.only_root_id:
+        store.echo = event_printer()
+    worker = Worker(
+        store,
+        orders.settings,
+        load_default_plugins(),
+        pool=orders.pool,
+        slots=orders.slots,
+        only_root_id=orders.only_root_id,
+        worker_id=worker_id,
+        supervisor_id=orders.supervisor_id,
+    )
+    if watch:
+        watch(worker)
+    cast(_ServingEngine, load_engine(orders.settings, store)).serve(worker)
+
+
+def event_printer() -> Callable[[dict[str, Any]], None]:
+    render = line_renderer(sys.stderr)
+    return lambda row: write_line(render(public_event(row)))
+
+
+def write_line(text: str) -> None:
+    """To standard error, in one piece. A closed pipe or a full log must not fail a job."""
+    with suppress(OSError):
+        os.write(2, f"{text}\n".encode(errors="backslashreplace"))
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        write_line(f"{record.levelname.lower()}: {plain(self.format(record))}")
 
 
 def _die_with_parent() -> None:
     os.read(sys.stdin.fileno(), 1)
-    os.killpg(0, signal.SIGKILL)
+    kill_tree(os.getpid())

@@ -5,13 +5,15 @@ from __future__ import annotations
 import asyncio
 import logging
 import os
-import secrets
 import socket
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import version
 
 import sqlalchemy as sa
 
+from synthyard.client.base import in_own_thread
 from synthyard.errors import UnavailableError
 from synthyard.jobs import queue
 from synthyard.jobs.attempt import Attempt
@@ -19,16 +21,18 @@ from synthyard.jobs.queue import SUSPECT_LOSSES, Claimant
 from synthyard.jobs.record import JobId, JobRecord
 from synthyard.jobs.transitions import requeue
 from synthyard.plugins.registry import PluginRegistry
-from synthyard.pools.roster import WorkerIdentity
+from synthyard.pools.roster import WorkerIdentity, new_worker_id
 from synthyard.settings import Settings
 from synthyard.store.database import Store
 from synthyard_workers.leases import LeaseKeeper
+from synthyard_workers.tracing import start_tracing
 from synthyard_workflows.runner import run_attempt
 
 _log = logging.getLogger("synthyard")
 
 # How long attempts that were stopped at the drain deadline get to say so.
 _LAST_WRITE_SECONDS = 2.0
+_GOODBYE_SECONDS = 5.0
 
 
 class Worker:
@@ -41,25 +45,45 @@ class Worker:
         pool: str,
         slots: int,
         only_root_id: JobId | None = None,
+        worker_id: str | None = None,
+        supervisor_id: str | None = None,
     ) -> None:
         self.store = store
         self.settings = settings
         self.identity = WorkerIdentity(
-            id=f"w{secrets.token_hex(5)}",
+            id=worker_id or new_worker_id(),
             pool=pool,
             host=socket.gethostname(),
             pid=os.getpid(),
             slots=slots,
             version=version("synthyard"),
             only_root_id=only_root_id,
+            supervisor_id=supervisor_id,
         )
         self.leases = LeaseKeeper(store, settings, self.identity)
         # Called on the event loop whenever a slot is freed.
         self.on_slot_freed: Callable[[], None] = lambda: None
+        self.engine_answers = True
         self._registry = registry
         self._running: dict[asyncio.Task[None], JobRecord] = {}
         self._declined: frozenset[str] = frozenset()
         self._claiming = asyncio.Lock()
+        self._tracing = start_tracing(store)
+        self._loop_came_round_at = time.monotonic()
+        self._next_round: asyncio.TimerHandle | None = None
+
+    @property
+    def is_ready(self) -> bool:
+        return self.leases.is_in_touch and self.engine_answers and not self.is_draining
+
+    @property
+    def blocked_for(self) -> float:
+        """For how long the event loop has not come round."""
+        return time.monotonic() - self._loop_came_round_at if self._next_round else 0.0
+
+    @property
+    def busy_slots(self) -> int:
+        return len(self._running)
 
     @property
     def is_draining(self) -> bool:
@@ -82,6 +106,11 @@ class Worker:
 
     async def start(self) -> None:
         await asyncio.to_thread(self.leases.start)
+        self._note_round()
+
+    async def until_slot_is_free(self) -> None:
+        while self._running and self.free_slots <= 0 and not self.is_draining:
+            await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
 
     async def advance(self, job_id: JobId) -> bool:
         """Claim a job and run it until it ends or waits. A second delivery does nothing."""
@@ -108,7 +137,16 @@ class Worker:
                 attempt.stop(requeue)
             if self._running:
                 await asyncio.wait(self._running, timeout=_LAST_WRITE_SECONDS)
-        await asyncio.to_thread(self.leases.stop)
+        # Agents' long steps may have filled the loop's threads, and the store may be away.
+        goodbyes = [in_own_thread(self.leases.stop), in_own_thread(self._tracing.close)]
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(*goodbyes), _GOODBYE_SECONDS)
+        if self._next_round:
+            self._next_round.cancel()
+
+    def _note_round(self) -> None:
+        self._loop_came_round_at = time.monotonic()
+        self._next_round = asyncio.get_running_loop().call_later(1, self._note_round)
 
     async def _until_idle(self) -> None:
         async with self._claiming:
@@ -133,10 +171,12 @@ class Worker:
         attempt = Attempt(self.store, self.settings, job)
         attempt.drain = requeue if self.is_draining else None
         try:
-            with self.leases.guarding(attempt):
+            with self.leases.guarding(attempt), self._tracing.attempt(job):
                 is_resumable = await run_attempt(attempt, self._registry)
         except UnavailableError as error:
             _log.warning("%s", error)
+        except Exception:
+            _log.exception("The end of the job %s could not be stored.", job.id)
         else:
             if not is_resumable and job.state_key:
                 self._declined |= {job.state_key}

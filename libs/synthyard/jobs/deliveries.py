@@ -55,21 +55,21 @@ def take_overdue(connection: sa.Connection, idle_for: dict[JobId, float]) -> lis
 
     A job deep in a long queue is never among them, so a long queue is not flooded.
     """
-    query = sa.select(jobs.c.id, jobs.c.sends, jobs.c.losses, now() - jobs.c.sent_at)
+    query = sa.select(jobs.c.id, jobs.c.sends, jobs.c.attempt, now() - jobs.c.sent_at)
     query = query.where(*_NAMED_AND_QUEUED, jobs.c.sends > 0)
     rows = connection.execute(
         query.with_for_update(key_share=True, skip_locked=True), {"job_ids": list(idle_for)}
     )
     overdue = [
         job_id
-        for job_id, sends, losses, since_sent in rows
-        if min(since_sent, idle_for[job_id]) >= _patience(sends, losses)
+        for job_id, sends, attempts, since_sent in rows
+        if min(since_sent, idle_for[job_id]) >= _patience(sends, attempts)
     ]
     return _mark_sent(connection, overdue)
 
 
-def _patience(sends: int, losses: int) -> float:
-    first = SHORTEST_RESEND_SECONDS if losses else _RESEND_SECONDS
+def _patience(sends: int, attempts: int) -> float:
+    first = SHORTEST_RESEND_SECONDS if attempts else _RESEND_SECONDS
     doublings = min(max(sends - _SENDS_BEFORE_BACKOFF, 0), 10)
     return min(first * 2.0**doublings, _LONGEST_WAIT)
 

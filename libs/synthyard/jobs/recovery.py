@@ -42,15 +42,25 @@ def recover_expired(connection: sa.Connection, max_attempts: int) -> None:
 
 
 def declare_lost(
-    connection: sa.Connection, worker_ids: Sequence[str], max_attempts: int, cause: str = "it died"
+    connection: sa.Connection,
+    worker_ids: Sequence[str],
+    max_attempts: int | None,
+    cause: str = "it died",
 ) -> None:
-    """For a supervisor that has seen a process die, and need not wait for its lease."""
+    """For a supervisor that has seen a process die, and need not wait for its lease.
+
+    With `max_attempts` None the loss is known to be none of the jobs' doing, and isn't counted.
+    """
     strike_off = workers.delete().where(workers.c.id.in_(worker_ids))
     for worker_id, pool in connection.execute(strike_off.returning(workers.c.id, workers.c.pool)):
         details = {"worker_id": worker_id, "pool": pool, "cause": cause}
         record_event(connection, "worker.lost", level="warning", **details)
-    for job in _lock_jobs(connection, _HAS_NO_WORKER):
-        _count_loss(connection, job, max_attempts)
+    if max_attempts is None:
+        for job in _lock_jobs(connection, _HAS_NO_WORKER & jobs.c.worker_id.in_(worker_ids)):
+            requeue(connection, job)
+    else:
+        for job in _lock_jobs(connection, _HAS_NO_WORKER):
+            _count_loss(connection, job, max_attempts)
 
 
 def recover_dropped(

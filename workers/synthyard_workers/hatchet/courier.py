@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
+import os
+import signal
 import threading
 import time
+from contextlib import suppress
 
-from synthyard.errors import UnavailableError
+from synthyard.errors import SynthyardError, UnavailableError
 from synthyard.jobs import deliveries
 from synthyard.jobs.queue import head_of_queue
 from synthyard.jobs.record import JobId
+from synthyard_workers.hatchet.connection import check_reachable
 from synthyard_workers.hatchet.sender import Sender
+from synthyard_workers.hatchet.starvation import Starvation
 from synthyard_workers.worker import Worker
 
 _log = logging.getLogger("synthyard")
 
 _ROUND_SECONDS = 0.1
-_AFTER_A_FAULT_SECONDS = 1.0
+_AFTER_A_FAULT_SECONDS = 0.5
+_PROBE_SECONDS = 3.0
 
 
 class Courier:
@@ -26,52 +33,96 @@ class Courier:
         self._route = (worker.identity.pool, worker.identity.only_root_id)
         self._sender = Sender(worker.store, *self._route)
         self._nudge = threading.Event()
+        self._drained = asyncio.Event()
         self._at_head_since: dict[JobId, float] = {}
-        self._is_failing = False
+        self._starvation = Starvation()
 
     def start(self) -> None:
-        threading.Thread(target=self._run, name="synthyard-courier", daemon=True).start()
+        for chore in (self._send_rounds, self._probe_hatchet):
+            threading.Thread(target=chore, name="synthyard-courier", daemon=True).start()
 
     def nudge(self) -> None:
         """An attempt has ended, and may have queued its children or its parent."""
         self._nudge.set()
 
+    def release_deliveries(self) -> None:
+        self._drained.set()
+
     async def advance(self, job_id: JobId) -> bool:
-        """The body of every Hatchet task."""
-        try:
+        """The body of every Hatchet task.
+
+        A worker that can't take the job keeps Hatchet's slot filled. If it returned at once,
+        Hatchet would pour the whole queue through it.
+        """
+        while True:
+            try:
+                claimed = await self._claim_and_run(job_id)
+                break
+            except UnavailableError:
+                if self._worker.is_draining:
+                    return False
+                await asyncio.sleep(_AFTER_A_FAULT_SECONDS)
+        if self._worker.is_draining:
+            await self._drained.wait()
+        return claimed
+
+    async def _claim_and_run(self, job_id: JobId) -> bool:
+        while not self._worker.is_draining:
+            await self._worker.until_slot_is_free()
             if await self._worker.advance(job_id):
                 return True
-            # The delivery is used up. If the job is still another's to do, it needs a new one.
-            if self._worker.is_draining or self._worker.identity.only_root_id:
-                await self._store.awrite(deliveries.mark_unsent, [job_id])
-            else:
-                await self._store.awrite(deliveries.mark_unsent_if_held, job_id)
-        except UnavailableError as error:
-            _log.warning("%s", error.cause)
+            if self._worker.free_slots > 0:
+                break
+        # The delivery is used up. If the job is still another's to do, it needs a new one.
+        if self._worker.is_draining or self._worker.identity.only_root_id:
+            await self._store.awrite(deliveries.mark_unsent, [job_id])
+        else:
+            await self._store.awrite(deliveries.mark_unsent_if_held, job_id)
         return False
 
-    def _run(self) -> None:
+    def _send_rounds(self) -> None:
+        is_failing = False
         while not self._worker.is_draining:
             self._nudge.clear()
             try:
-                self._round()
-                self._is_failing = False
+                self._send_unsent()
+                self._send_overdue()
+                is_failing = False
             except Exception as error:
-                if not self._is_failing:
+                if not is_failing:
                     _log.warning("%s", error, exc_info=not isinstance(error, UnavailableError))
-                self._is_failing = True
+                is_failing = True
                 time.sleep(_AFTER_A_FAULT_SECONDS)
             self._nudge.wait(_ROUND_SECONDS)
 
-    def _round(self) -> None:
+    def _send_unsent(self) -> None:
         if self._store.read(deliveries.has_unsent, *self._route) and self._sender.send_unsent():
             self._nudge.set()
-        if (free_slots := self._worker.free_slots) <= 0:
-            self._at_head_since.clear()
-            return
-        head = self._store.read(head_of_queue, self._worker.claimant, free_slots)
+
+    def _send_overdue(self) -> None:
+        worker = self._worker
+        free_slots = worker.free_slots
+        head = self._store.read(head_of_queue, worker.claimant, free_slots) if free_slots else []
         moment = time.monotonic()
         self._at_head_since = {job_id: self._at_head_since.get(job_id, moment) for job_id in head}
         idle_for = {job_id: moment - since for job_id, since in self._at_head_since.items()}
-        if idle_for and max(idle_for.values()) >= deliveries.SHORTEST_RESEND_SECONDS:
-            self._sender.send(self._store.write(deliveries.take_overdue, idle_for))
+        longest_idle = max(idle_for.values(), default=0.0)
+        if longest_idle >= deliveries.SHORTEST_RESEND_SECONDS:
+            self._sender.send(self._store.write(deliveries.take_overdue, idle_for), again=True)
+        could_work = worker.is_ready and 2 * free_slots >= worker.identity.slots
+        if self._starvation.note(moment, could_work=could_work, longest_idle=longest_idle):
+            self._make_way()
+
+    def _make_way(self) -> None:
+        if self._worker.identity.supervisor_id:
+            _log.warning("Hatchet leaves this worker idle while jobs wait. A new one takes over.")
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    def _probe_hatchet(self) -> None:
+        while not self._worker.is_draining:
+            time.sleep(_PROBE_SECONDS)
+            answers = False
+            with suppress(SynthyardError):
+                check_reachable()
+                answers = True
+            self._worker.engine_answers = answers

@@ -34,7 +34,7 @@ class Sender:
         self.send(due)
         return len(due)
 
-    def send(self, jobs: Sequence[JobRecord]) -> None:
+    def send(self, jobs: Sequence[JobRecord], *, again: bool = False) -> None:
         in_order = sorted(jobs, key=lambda job: job.workflow)
         try:
             for workflow, same_workflow in groupby(in_order, key=lambda job: job.workflow):
@@ -43,7 +43,7 @@ class Sender:
                     task.create_bulk_run_item(
                         Delivery(job_id=job.id),
                         additional_metadata=_metadata(job),
-                        priority=_PRIORITIES[job.rank],
+                        priority=_priority(job, again),
                     )
                     for job in same_workflow
                 ]
@@ -56,6 +56,11 @@ class Sender:
 
     def _connect(self) -> Tasks:
         return define_tasks(Hatchet(config=self._config), _only_workers_run_tasks)
+
+
+def _priority(job: JobRecord, again: bool) -> Literal["HIGH", "MEDIUM", "LOW"]:
+    """Hatchet puts a run last among its equals. A job that has had its turn goes before them."""
+    return _PRIORITIES[max(job.rank - 1, 0) if again or job.attempt else job.rank]
 
 
 def _metadata(job: JobRecord) -> dict[str, str]:
