@@ -57,3 +57,13 @@ def best_first(scores: Floats, count: int) -> Ints:
         floor = float(np.partition(sample, -count)[-count])
     places = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
     return places[np.argsort(-scores[places], kind="stable")[:count]]
+
+
+def scaled(scores: Floats) -> Floats:
+    """The same scores, with the highest at 1."""
+    return scores / max(float(scores.max(initial=0)), 1e-9)
+
+
+def firsts_of(values: Ints) -> Ints:
+    """Where each value first stands, in the order of the array."""
+    return np.sort(np.unique(values, return_index=True)[1])

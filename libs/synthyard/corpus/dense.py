@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import threading
 import time
+from dataclasses import dataclass
 
 import numpy as np
 import sqlalchemy as sa
 
 from synthyard.corpus import layout
-from synthyard.corpus.arrays import Floats, Ints, items_of, locate, run_starts
+from synthyard.corpus.arrays import Flags, Floats, Ints, items_of, locate, run_starts, scaled
 from synthyard.corpus.batching import in_batches
 from synthyard.corpus.catalog import Snapshot
 from synthyard.corpus.embedding import open_embedder
@@ -20,7 +21,44 @@ from synthyard.store.tables.corpus import corpus_vectors as stored
 from synthyard.store.tables.corpus import snapshots
 
 _ROWS_AT_ONCE = 4000
+_CENTRE_PRIOR = 20
 _WITHOUT = "The search uses words and the graph, but no embeddings"
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """A query's vector against a snapshot's."""
+
+    vector: Floats
+    # How well the model reads the query's language, from 0 to 1.
+    trust: float
+    matrix: Floats
+    has_vector: Flags
+    # The mean vector: what all of the corpus is about, and so tells no excerpt from another.
+    centre: Floats
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.has_vector.all())
+
+    def scores(self, *, otherwise: Floats) -> Floats:
+        """From 0 for an average excerpt to 1 for the nearest, and `otherwise` without a vector."""
+        direction = self.vector - self.centre
+        scores = scaled(np.maximum(self.matrix @ direction - self.centre @ direction, 0))
+        if self.is_whole:
+            return scores
+        # The nearest of a few is no match for the best of all.
+        share = np.float32(self.has_vector.mean())
+        return np.where(self.has_vector, share * scores + (1 - share) * otherwise, otherwise)
+
+    def similarity(self, excerpt: int) -> float | None:
+        return float(self.matrix[excerpt] @ self.vector) if self.has_vector[excerpt] else None
+
+    def likeness(self, excerpts: Ints) -> Floats:
+        """The cosine of each pair, seen from the centre."""
+        vectors = self.matrix[excerpts] - self.centre
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+        return np.asarray(vectors @ vectors.T)
 
 
 class DenseIndex:
@@ -34,18 +72,20 @@ class DenseIndex:
         self._is_loaded = np.zeros(len(self._digests), bool)
         self.has_vector = np.zeros(len(digests), bool)
         self.matrix: Floats | None = None
+        # What searches see. It is replaced whole, after the rows that it speaks of are filled.
+        self._settled: tuple[Flags, Floats] = (self.has_vector.copy(), np.zeros(0, np.float32))
         self._refreshing = threading.Lock()
         self._next_refresh = 0.0
 
-    def embed_query(
+    def meaning_of(
         self, store: Store, settings: Settings, query: str
-    ) -> tuple[Floats | None, str | None]:
-        """The query's vector, if it can be had and used, and what is lacking."""
+    ) -> tuple[Meaning | None, str | None]:
+        """The query's meaning, if it can be had and used, and what is lacking."""
         if embeddings_are_off(settings) or not len(self.has_vector):
             return None, None
         if self._snapshot.embedding:
             self._refresh(store)
-        if not self._snapshot.embedding or self.matrix is None:
+        if not self._snapshot.embedding or self.matrix is None or not len(self._settled[1]):
             return None, f"{_WITHOUT}: the corpus has none yet. An ingest of it adds them."
         try:
             embedder = open_embedder(self._snapshot.embedding, settings.embedding_threads)
@@ -54,9 +94,13 @@ class DenseIndex:
             return None, f"{_WITHOUT}. {error.cause}"
         if vector is not None and len(vector) != self.matrix.shape[1]:
             return None, f"{_WITHOUT}: the model has changed since the corpus was embedded."
-        done, total = int(self.has_vector.sum()), len(self.has_vector)
+        has_vector, centre = self._settled
+        done, total = np.count_nonzero(has_vector), len(has_vector)
         notice = f"{done:,} of {total:,} excerpts are embedded so far; the rest are found by words."
-        return vector, notice if done < total else None
+        meaning = None
+        if vector is not None:
+            meaning = Meaning(vector, embedder.fluency(query), self.matrix, has_vector, centre)
+        return meaning, notice if done < total else None
 
     def _refresh(self, store: Store) -> None:
         with self._refreshing:
@@ -87,6 +131,10 @@ class DenseIndex:
             if rows := connection.execute(query.where(stored.c.digest.in_(some))).all():
                 vectors = np.frombuffer(b"".join(row[1] for row in rows), layout.VECTOR)
                 self._place(np.array([row[0] for row in rows]), vectors.reshape(len(rows), -1))
+        if self.matrix is not None and len(wanted):
+            # In a small corpus the mean is mostly the answer itself, so it is drawn towards zero.
+            count = np.float32(np.count_nonzero(self.has_vector) + _CENTRE_PRIOR)
+            self._settled = (self.has_vector.copy(), self.matrix.sum(axis=0) / count)
 
     def _place(self, digests: Ints, vectors: Floats) -> None:
         if self.matrix is None:

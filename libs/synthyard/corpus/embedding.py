@@ -20,11 +20,17 @@ from synthyard.corpus.embedding_choice import (
     choose_embedding,
 )
 from synthyard.corpus.model_files import find_model_files
+from synthyard.corpus.words import split_words
 from synthyard.settings import Settings
+from synthyard.store.schema import storable
 
 Vectors: TypeAlias = NDArray[np.float32]
 
 _MAX_TOKENS = 256
+_MULTILINGUAL_VOCABULARY = 100_000
+# Words for each word piece.
+_FOREIGN, _NATIVE = 0.45, 0.7
+_LEAST_FLUENCY = 0.3
 _HOSTED_PATIENCE = 60.0
 _RETRY_AFTER = 60.0
 _MODELS_KEPT = 3
@@ -43,6 +49,10 @@ class Embedder(ABC):
 
     def embed_query(self, query: str) -> Vectors:
         return _unit(self._query(self.choice.query_prefix + query))
+
+    def fluency(self, text: str) -> float:
+        """How far this model's vector for a text can be trusted, from 0 to 1."""
+        return 1.0
 
     @abstractmethod
     def _passages(self, texts: list[str]) -> Vectors: ...
@@ -78,12 +88,26 @@ class OnnxEmbedder(Embedder):
         self._pools_first_token = bool(pooling.get("pooling_mode_cls_token"))
         self._threads = ThreadPoolExecutor(threads or os.cpu_count(), "synthyard-embed")
 
+    def fluency(self, text: str) -> float:
+        """A model of one language spells another out in small pieces, or lacks its letters."""
+        if self._tokenizer.get_vocab_size() >= _MULTILINGUAL_VOCABULARY:
+            return 1.0
+        ids = self._tokenizer.encode(storable(text), add_special_tokens=False).ids
+        pieces = [self._tokenizer.id_to_token(each) or "" for each in ids]
+        pieces = [piece for piece in pieces if any(map(str.isalpha, piece))]
+        unknown = sum(piece in ("[UNK]", "<unk>") for piece in pieces)
+        words = sum(
+            len(word.core) / 2 if word.unspaced else any(map(str.isalpha, word.core))
+            for _, word in split_words(text)
+        )
+        wholeness = min(words / max(len(pieces), 1), 1) * (1 - unknown / max(len(pieces), 1))
+        return float(np.interp(wholeness, (_FOREIGN, _NATIVE), (_LEAST_FLUENCY, 1)))
+
     def _passages(self, texts: list[str]) -> Vectors:
         return np.stack(list(self._threads.map(self._query, texts)))
 
     def _query(self, text: str) -> Vectors:
-        text = text.encode(errors="replace").decode()
-        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        ids = np.array([self._tokenizer.encode(storable(text)).ids], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
         feed = {name: known.get(name, np.zeros_like(ids)) for name in self._inputs}
         output: Vectors = self._session.run([self._output], feed)[0][0]

@@ -44,6 +44,8 @@ class Index:
         self.document_ids: list[str] = [row.document_id for row in rows]
         self.source_hashes: list[str] = [row.source_sha256 for row in rows]
         self.titles: list[str] = [row.title for row in rows]
+        numbers: dict[str, int] = {}
+        self.title_numbers = np.array([numbers.setdefault(t, len(numbers)) for t in self.titles])
         self.text_ids: list[int] = [row.text_id for row in rows]
         excerpts = _joined(rows, "excerpts", layout.EXCERPT)
         sizes = [len(row.excerpts) // layout.EXCERPT.itemsize for row in rows]

@@ -4,36 +4,38 @@ from __future__ import annotations
 
 import numpy as np
 
-from synthyard.corpus.arrays import Floats, Ints, distinct, items_of, locate
-from synthyard.corpus.dense import DenseIndex
+from synthyard.corpus.arrays import Floats, Ints, distinct, items_of, locate, scaled
+from synthyard.corpus.dense import Meaning
 from synthyard.corpus.graph import Graph
 from synthyard.corpus.mentions import LONGEST_TITLE
-from synthyard.corpus.words import phrase_key, split_words
+from synthyard.corpus.words import phrase_key, text_terms
 
-MOST_TERMS = 256
-DENSE = 0.5
-NAMED = 0.3
-FEEDBACK = 0.0
+_MOST_TERMS = 256
+_MEANING_WEIGHT = 0.6
+_NAMED_BONUS = 0.4
 
 
 class Query:
-    def __init__(self, text: str, graph: Graph, dense: DenseIndex, vector: Floats | None) -> None:
+    """`scores` joins three signs for each excerpt: words, meaning, and being named by title."""
+
+    def __init__(self, text: str, graph: Graph, meaning: Meaning | None) -> None:
         self.graph = graph
         self.index = index = graph.index
-        words = [word for _, word in split_words(text)]
-        sequence = [term for word in words for term in word.terms][:MOST_TERMS]
+        self.meaning = meaning
+        sequence = text_terms(text)[:_MOST_TERMS]
         self.terms = distinct(np.array(sequence, np.uint32))
         self._postings = [index.postings(term) for term in self.terms.tolist()]
         self.rarities: Floats = index.rarity(np.array([len(each) for each, _ in self._postings]))
         self.nodes, self.node_weights = self._named_nodes(sequence)
-        self.similarities: Floats | None = None
         self.words = self._word_scores()
-        self.meaning = self.words
-        if vector is not None and dense.matrix is not None:
-            self.similarities = dense.matrix @ vector
-            self.meaning = self._meaning_scores(dense, self.similarities)
-        self.scores = (1 - DENSE) * self.words + DENSE * self.meaning
-        self._favour_named()
+        scores = self.words.copy()
+        if meaning:
+            weight = _MEANING_WEIGHT * meaning.trust
+            scores += weight * (meaning.scores(otherwise=self.words) - self.words)
+        named = self._named_excerpts()
+        # How surely the query names a document's subject, from 0 to 1.
+        self.naming = float(named.max(initial=0))
+        self.scores = scaled(scores + _NAMED_BONUS * named)
 
     def matches(self, excerpts: Ints) -> Floats:
         """For each excerpt and term, how strongly the one holds the other, from 0 to 1."""
@@ -59,17 +61,11 @@ class Query:
     def _word_scores(self) -> Floats:
         scores = np.zeros(self.index.size, np.float32)
         for (holders, saturations), rarity in zip(self._postings, self.rarities, strict=True):
-            scores[holders] += saturations * np.float32(rarity)
-        return scores / max(float(scores.max(initial=0)), 1e-9)
-
-    def _meaning_scores(self, dense: DenseIndex, similarities: Floats) -> Floats:
-        known = similarities if dense.has_vector.all() else similarities[dense.has_vector]
-        floor = float(known.mean()) if len(known) > 20 else 0.0
-        scores = np.maximum(similarities - floor, 0) / max(float(known.max()) - floor, 1e-9)
-        return np.where(dense.has_vector, scores, self.words)
+            np.add.at(scores, holders, saturations * np.float32(rarity))
+        return scaled(scores)
 
     def _named_nodes(self, sequence: list[int]) -> tuple[Ints, Floats]:
-        """The nodes whose names stand in the query, and how much of the query each name is."""
+        """The nodes whose names stand in the query, and how rare the words of each name are."""
         places = [
             (start, end)
             for start in range(len(sequence))
@@ -77,26 +73,26 @@ class Query:
         ]
         keys = np.array([phrase_key(sequence[start:end]) for start, end in places], np.uint64)
         nodes = self.graph.find(keys)
+        found = {places[at]: int(nodes[at]) for at in np.flatnonzero(nodes >= 0)}
+        titles = [place for place, node in found.items() if self.graph.subject_counts[node]]
         rarities = self.rarities[locate(self.terms, np.array(sequence, np.uint32))[0]]
-        found = [(*places[at], int(nodes[at])) for at in np.flatnonzero(nodes >= 0)]
-        titles = [(s, e) for s, e, node in found if self.graph.subject_counts[node]]
         weights = [
-            0.0
-            if any(s <= start and end <= e and e - s > end - start for s, e in titles)
-            else float(rarities[start:end].sum())
-            for start, end, _ in found
+            0.0 if _is_within(place, titles) else float(rarities[slice(*place)].sum())
+            for place in found
         ]
-        return np.array([node for *_, node in found], np.int64), np.array(weights)
+        return np.array(list(found.values()), np.int64), np.array(weights)
 
-    def _favour_named(self) -> None:
+    def _named_excerpts(self) -> Floats:
+        """A name counts in full if its words are as rare as a word that stands only once."""
         graph = self.graph
+        rareness = np.minimum(self.node_weights / float(self.index.rarity(1)), 1) ** 2
+        weights = rareness / np.sqrt(np.maximum(graph.subject_counts[self.nodes], 1))
         links, places = graph.subject_links(self.nodes)
-        unique = float(self.index.rarity(1))
-        weights = np.minimum(self.node_weights / unique, 1) ** 2 / np.sqrt(
-            np.maximum(graph.subject_counts[self.nodes], 1)
-        )
-        self.named = np.zeros(self.index.size, np.float32)
-        np.maximum.at(
-            self.named, graph.link_excerpt[links], weights[places] * graph.certainty[links]
-        )
-        self.scores += NAMED * self.named
+        named = np.zeros(self.index.size, np.float32)
+        strengths = (weights[places] * graph.certainty[links]).astype(np.float32)
+        np.maximum.at(named, graph.link_excerpt[links], strengths)
+        return named
+
+
+def _is_within(place: tuple[int, int], others: list[tuple[int, int]]) -> bool:
+    return any(other != place and other[0] <= place[0] and place[1] <= other[1] for other in others)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from synthyard.corpus.arrays import Floats, Ints, best_first, items_of, run_starts
+from synthyard.corpus.arrays import Floats, Ints, best_first, firsts_of, items_of, run_starts
 from synthyard.corpus.passages import Passages
 from synthyard.corpus.query import Query
 from synthyard.corpus.ranking import rank_excerpts
@@ -47,11 +47,11 @@ class Search:
         depth = count * 4
         while True:
             excerpts, scores = self.top_excerpts(depth)
-            _, firsts = np.unique(self._index.excerpt_document[excerpts], return_index=True)
+            firsts = firsts_of(self._index.excerpt_document[excerpts])
             if len(firsts) >= count or len(excerpts) < depth:
                 break
             depth *= 8
-        best = np.sort(firsts)[:count]
+        best = firsts[:count]
         facts, places, _ = self._facts(excerpts[best])
         passages = self._passages.of(facts[run_starts(places)].tolist())
         return [Hit(*pair) for pair in zip(passages, scores[best].tolist(), strict=True)]
@@ -69,17 +69,12 @@ class Search:
                 facts=passages[bounds[at] : bounds[at + 1]],
                 fact_scores=shares[bounds[at] : bounds[at + 1]].tolist(),
                 score=float(scores[at]),
-                similarity=self._similarity(excerpt),
+                similarity=query.meaning.similarity(excerpt) if query.meaning else None,
                 coverage=float(coverages[at]),
                 via=self._passages.of([lead])[0] if (lead := self._lead(excerpt)) else None,
             )
             for at, excerpt in enumerate(excerpts.tolist())
         ]
-
-    def _similarity(self, excerpt: int) -> float | None:
-        similarities = self._query.similarities
-        # An excerpt that has no vector yet has a row of zeros.
-        return None if similarities is None else float(similarities[excerpt]) or None
 
     def _lead(self, excerpt: int) -> int | None:
         """The fact that a hop to this excerpt left from. A title stands for its first fact."""

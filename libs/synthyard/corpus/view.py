@@ -59,9 +59,15 @@ class CorpusView:
         """In how many of the `excerpt_count` excerpts each of these `search_terms` stands."""
         return {term: len(self._index.postings(term_number(term))[0]) for term in terms}
 
+    def sample_documents(self, limit: int) -> list[str]:
+        """The ids of documents, spread evenly over the snapshot."""
+        ids = self._index.document_ids
+        count = min(limit, len(ids))
+        return [ids[number * len(ids) // count] for number in range(count)]
+
     def search_notice(self) -> str | None:
         """Why the search runs without some or all embeddings, if it does."""
-        return self._dense.embed_query(self._store, self._settings, "")[1]
+        return self._dense.meaning_of(self._store, self._settings, "")[1]
 
     def search_facts(self, query: str, *, limit: int = 10, offset: int = 0) -> Page[Hit]:
         facts, scores = self._search(query).top_facts(_SEARCH_DEPTH)
@@ -170,8 +176,8 @@ class CorpusView:
 
     def _query(self, text: str) -> tuple[Query, str | None]:
         text = text.strip()[:_LONGEST_QUERY]
-        vector, notice = self._dense.embed_query(self._store, self._settings, text)
-        return Query(text, self._graph, self._dense, vector), notice
+        meaning, notice = self._dense.meaning_of(self._store, self._settings, text)
+        return Query(text, self._graph, meaning), notice
 
     def _search(self, text: str) -> Search:
         return Search(self._query(text)[0], self._passages)
