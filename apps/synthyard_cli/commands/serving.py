@@ -1,0 +1,74 @@
+"""`serve` and `mcp`."""
+
+from __future__ import annotations
+
+import signal
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from synthyard.errors import InputError
+from synthyard_cli.terminal import say, warn
+
+if TYPE_CHECKING:
+    from synthyard import AsyncClient
+
+_SHORTEST_SAFE_TOKEN = 16
+
+
+@click.command(epilog="Example: synthyard serve --port 8765 --processes 1:4")
+@click.option("--host", metavar="ADDRESS", help="Else loopback. Others need SYNTHYARD_API_TOKEN.")
+@click.option("--port", type=click.IntRange(0, 65_535), metavar="N", help="Else 8765.")
+@click.option("--processes", metavar="N|MIN:MAX", help="Run the default pool, at this size.")
+@click.option("--no-pool", is_flag=True, help="Start no workers.")
+def serve(host: str | None, port: int | None, processes: str | None, no_pool: bool) -> None:
+    """Serve the HTTP API and the page.
+
+    On the embedded engine it also runs the default pool, unless a supervisor already does.
+    """
+    if no_pool and processes is not None:
+        raise InputError("--no-pool and --processes contradict each other.", "Give one of them.")
+    from synthyard_web.server import WebServer
+
+    client = _open_client(serve_host=host, serve_port=port)
+    # The web server passes a signal on once it has stopped, and the pool must drain after that.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), WebServer(client) as server, client._blocking as blocking:
+        blocking._engine.check()
+        if 0 < len(client.settings.api_token or "") < _SHORTEST_SAFE_TOKEN:
+            warn("The token is short enough to guess. Make one with `openssl rand -hex 24`.")
+        with nullcontext() if no_pool else _own_pool(client, processes):
+            say(f"Serving the page and the API at {server.url}")
+            server.run()
+
+
+def _own_pool(client: AsyncClient, processes: str | None) -> AbstractContextManager[object]:
+    from synthyard.jobs.spec import DEFAULT_POOL
+    from synthyard_workers.supervisor import supervising
+
+    supervised = {status.pool for status in client._blocking.pools() if status.supervisors}
+    is_needed = client.settings.engine == "embedded" and DEFAULT_POOL not in supervised
+    if processes is None and not is_needed:
+        return nullcontext()
+    return supervising(client.settings, processes=processes)
+
+
+@click.command(epilog="Example: claude mcp add synthyard -- synthyard mcp")
+def mcp() -> None:
+    """Serve an assistant over MCP, on standard input and output.
+
+    It can search a corpus, start a synthesis, follow it and read the result.
+    """
+    from synthyard_web.mcp_server import build_mcp_server
+
+    client = _open_client()
+    with client._blocking:
+        build_mcp_server(client).run("stdio")
+
+
+def _open_client(**settings: object) -> AsyncClient:
+    from synthyard import AsyncClient
+
+    config = click.get_current_context().find_root().params["config"]
+    return AsyncClient(config=config, **settings)
