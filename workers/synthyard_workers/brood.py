@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from synthyard.pools.roster import new_worker_id
-from synthyard_workers.lineage import describe_exit, is_stopped, kill_tree
+from synthyard_workers.lineage import describe_exit, finish_off, is_stopped, kill_group
 from synthyard_workers.process import Orders, start_with_orders
 from synthyard_workers.pulse import Report, ReportReader
 
@@ -148,7 +148,7 @@ class Brood:
         is_frozen = is_stopped(nursery.pid)
         self._nursery_stopped_for = self._nursery_stopped_for + elapsed if is_frozen else 0
         if self._nursery_stopped_for > self._settings.lease:
-            kill_tree(nursery.pid)
+            nursery.kill()
         if nursery.poll() is not None:
             self._end_nursery(nursery, f"its parent is gone: {describe_exit(nursery.returncode)}")
 
@@ -157,16 +157,15 @@ class Brood:
         self._nursery = None
         orphans = list(self.children.values())
         self.children.clear()
-        for child in orphans:
-            if child.pid:
-                kill_tree(child.pid)
+        strays = [stray for child in orphans if child.pid for stray in kill_group(child.pid)]
         with suppress(OSError):
             nursery.stdin.close()
         try:
             nursery.wait(_CLEAN_UP_SECONDS)
         except subprocess.TimeoutExpired:
-            kill_tree(nursery.pid)
+            strays += kill_group(nursery.pid)
             nursery.wait()
+        finish_off(strays)
         for child in orphans:
             child.is_blameless = child.verdict != _STALLED
             self._on_death(child, child.verdict or cause)

@@ -6,11 +6,13 @@ import ctypes
 import os
 import signal
 import sys
-from collections.abc import Collection
+import time
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 import psutil
 
+TIDYING_SECONDS = 1.5
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -20,19 +22,40 @@ def adopt_orphans() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def kill_descendants(pid: int, *, sparing: Collection[int] = ()) -> None:
-    """Kill all below `pid`, whatever their groups, but the spared children and theirs."""
-    with suppress(psutil.Error):
-        for child in psutil.Process(pid).children():
-            if child.pid not in sparing:
-                _kill_from(child)
+def descendants(pid: int, *, sparing: Collection[int] = ()) -> list[psutil.Process]:
+    """All below `pid`, whatever their groups, but the spared children and theirs."""
+    try:
+        children = psutil.Process(pid).children()
+    except psutil.Error:
+        return []
+    return _with_offspring(child for child in children if child.pid not in sparing)
 
 
-def kill_tree(leader: int) -> None:
-    """Kill a process that leads a group, its descendants, and what is left of the group."""
-    kill_descendants(leader)
+def kill_group(leader: int) -> list[psutil.Process]:
+    """Kill a process and its group. Descendants in other groups are asked to end, and returned.
+
+    They get a moment because one of them may be there to remove an agent's scratch folder.
+    """
+    strays = ask_to_end(descendants(leader))
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, signal.SIGKILL)
+    return strays
+
+
+def ask_to_end(processes: list[psutil.Process]) -> list[psutil.Process]:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.terminate()
+    return processes
+
+
+def finish_off(processes: Collection[psutil.Process], patience: float = TIDYING_SECONDS) -> None:
+    give_up_at = time.monotonic() + patience
+    while time.monotonic() < give_up_at and any(map(_is_alive, processes)):
+        time.sleep(0.02)
+    for process in _with_offspring(processes):
+        with suppress(psutil.Error):
+            process.kill()
 
 
 def is_stopped(pid: int) -> bool:
@@ -50,8 +73,16 @@ def describe_exit(status: int) -> str:
     return f"it was killed by {names.get(-status, f'signal {-status}')}"
 
 
-def _kill_from(process: psutil.Process) -> None:
-    with suppress(psutil.Error):
-        for member in (process, *process.children(recursive=True)):
-            with suppress(psutil.Error):
-                member.kill()
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _with_offspring(processes: Iterable[psutil.Process]) -> list[psutil.Process]:
+    family = []
+    for process in processes:
+        with suppress(psutil.Error):
+            family += [process, *process.children(recursive=True)]
+    return family

@@ -10,7 +10,7 @@ from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from synthyard.pools.overview import PoolStatus, list_pools
-from synthyard.pools.totals import Totals, read_totals
+from synthyard.pools.totals import Series, Totals, read_totals
 from synthyard.store.database import Store
 
 _GAUGES = {
@@ -68,7 +68,7 @@ def _gauges(pools: list[PoolStatus]) -> Iterator[Metric]:
 
 def _counters(totals: Totals, pools: list[str]) -> Iterator[Metric]:
     # An alert on an increase misses the first one unless the series starts at 0.
-    no_launches = {(pool, applied): 0.0 for pool in pools for applied in ("true", "false")}
+    no_launches: Series = {(pool, applied): 0.0 for pool in pools for applied in ("true", "false")}
     for name, meaning, labels, values in (
         ("jobs_finished", "Jobs that have ended.", ["status"], totals.finished),
         (

@@ -14,16 +14,27 @@ import select
 import signal
 import sys
 import threading
+import time
+from collections import deque
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
+import psutil
+
 from synthyard.errors import SynthyardError
 from synthyard.jobs.recovery import declare_lost
 from synthyard.pools.sizing import leave_pool
 from synthyard.store.database import Store
-from synthyard_workers.lineage import adopt_orphans, kill_descendants, kill_tree
+from synthyard_workers.lineage import (
+    TIDYING_SECONDS,
+    adopt_orphans,
+    ask_to_end,
+    descendants,
+    finish_off,
+    kill_group,
+)
 from synthyard_workers.process import Orders, be_worker
 from synthyard_workers.pulse import Report, start_pulse
 
@@ -63,6 +74,7 @@ class _Nursery:
         self._orders = orders
         self._reports = reports
         self._living: dict[int, str] = {}
+        self._strays: deque[tuple[float, list[psutil.Process]]] = deque()
         os.set_inheritable(reports, False)
 
     def run(self) -> None:
@@ -85,12 +97,14 @@ class _Nursery:
 
     def leave_nothing_behind(self) -> None:
         for pid in self._living:
-            kill_tree(pid)
-        kill_descendants(os.getpid())
+            # One that was forked this instant has no group yet.
+            os.kill(pid, signal.SIGKILL)
+            kill_group(pid)
+        finish_off(ask_to_end(descendants(os.getpid())))
         with suppress(ChildProcessError):
             while True:
                 os.wait()
-                kill_descendants(os.getpid())
+                finish_off(descendants(os.getpid()), patience=0)
         if self._living:
             self._report_losses()
 
@@ -109,8 +123,7 @@ class _Nursery:
             if verb == "drain":
                 os.kill(pid, signal.SIGTERM)
             elif verb == "kill":
-                kill_descendants(pid)
-                os.kill(pid, signal.SIGKILL)
+                self._kill_later(kill_group(pid))
 
     def _fork(self, worker_id: str) -> None:
         own_pid = os.getpid()
@@ -133,13 +146,18 @@ class _Nursery:
         finally:
             os._exit(1)
 
+    def _kill_later(self, strays: list[psutil.Process]) -> None:
+        self._strays.append((time.monotonic() + TIDYING_SECONDS, strays))
+
     def _reap(self) -> None:
+        while self._strays and self._strays[0][0] < time.monotonic():
+            finish_off(self._strays.popleft()[1], patience=0)
         with suppress(ChildProcessError):
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 pid, status = ended
                 if worker_id := self._living.pop(pid, None):
-                    kill_tree(pid)
-                    kill_descendants(os.getpid(), sparing=self._living)
+                    kill_group(pid)
+                    self._kill_later(ask_to_end(descendants(os.getpid(), sparing=self._living)))
                     exit_code = os.waitstatus_to_exitcode(status)
                     Report("died", worker_id, status=exit_code).send(self._reports)
 

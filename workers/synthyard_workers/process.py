@@ -23,7 +23,7 @@ from synthyard.safe_text import plain
 from synthyard.settings import Settings
 from synthyard.store.database import Store
 from synthyard_workers.embedded import LOCAL_DRAIN_SECONDS
-from synthyard_workers.lineage import describe_exit, kill_tree
+from synthyard_workers.lineage import describe_exit, finish_off, kill_group
 
 if TYPE_CHECKING:
     from synthyard_workers.worker import Worker
@@ -71,7 +71,7 @@ def stop_worker_process(process: subprocess.Popen[bytes], deadline: float) -> No
     process.terminate()
     with suppress(subprocess.TimeoutExpired):
         process.wait(deadline)
-    kill_tree(process.pid)
+    finish_off(kill_group(process.pid))
     process.wait()
     if process.stdin:
         process.stdin.close()
@@ -163,4 +163,4 @@ class _Warnings(logging.Handler):
 
 def _die_with_parent() -> None:
     os.read(sys.stdin.fileno(), 1)
-    kill_tree(os.getpid())
+    kill_group(os.getpid())

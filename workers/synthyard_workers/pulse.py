@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Literal
 
-from synthyard_workers.lineage import kill_tree
+from synthyard_workers.lineage import kill_group
 
 if TYPE_CHECKING:
     from synthyard_workers.worker import Worker
@@ -66,6 +66,6 @@ def start_pulse(pipe: int, nursery_pid: int, worker: Worker) -> None:
                 blocked_for=worker.blocked_for,
             ).send(pipe)
             time.sleep(_PULSE_SECONDS)
-        kill_tree(os.getpid())
+        kill_group(os.getpid())
 
     threading.Thread(target=beat, name="synthyard-pulse", daemon=True).start()

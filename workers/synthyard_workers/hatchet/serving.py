@@ -14,7 +14,6 @@ from synthyard.store.versions import store_id
 from synthyard_workers.hatchet.connection import client_config
 from synthyard_workers.hatchet.courier import Courier
 from synthyard_workers.hatchet.tasks import define_tasks, namespace
-from synthyard_workers.lineage import kill_descendants
 from synthyard_workers.worker import Worker
 
 # For the SDK to tell Hatchet that its tasks have ended. It would wait for a lost Hatchet for ever.
@@ -30,7 +29,7 @@ def serve(worker: Worker) -> None:
         await stop.wait()
         await worker.drain(worker.settings.drain_deadline)
         courier.release_deliveries()
-        asyncio.get_running_loop().call_later(_SDK_EXIT_SECONDS, _exit_now)
+        asyncio.get_running_loop().call_later(_SDK_EXIT_SECONDS, os._exit, 0)
 
     async def lifespan() -> AsyncGenerator[None, None]:
         stop = _chain_to_stop_signals()
@@ -46,11 +45,6 @@ def serve(worker: Worker) -> None:
     hatchet.worker(
         identity.id, slots=identity.slots, workflows=list(tasks.values()), lifespan=lifespan
     ).start()
-
-
-def _exit_now() -> None:
-    kill_descendants(os.getpid())
-    os._exit(0)
 
 
 def _chain_to_stop_signals() -> asyncio.Event:
