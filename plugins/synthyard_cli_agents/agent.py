@@ -88,7 +88,7 @@ class _Run:
             tools_url = await stack.enter_async_context(tools.serving(token))
             relay_url = await stack.enter_async_context(serving(relay, token))
             stack.push_async_callback(session.close)
-            scratch = await stack.enter_async_context(scratch_folder())
+            scratch = await stack.enter_async_context(scratch_folder(launch.settings))
             setup = Setup(
                 program=program,
                 scratch=scratch,

@@ -34,6 +34,15 @@ def dead_tool_server(launch: Launch, said: str = "") -> LastingFault:
     )
 
 
+def _lost_calls(launch: Launch, said: str = "") -> LastingFault:
+    return LastingFault(
+        f"The model's tool calls did not reach the tool server through {launch.provider_id}.{said}",
+        "It lost its connection to 127.0.0.1, or refused the calls' arguments. Retry the job, or "
+        f"name another model. {known_version(launch)}",
+        kind="tool_server",
+    )
+
+
 def silence(launch: Launch, session: Session) -> SynthyardError:
     seconds = launch.settings.agent_idle_timeout
     cause = f"{launch.provider_id} called neither the model nor a tool for {seconds:g} s."
@@ -45,7 +54,7 @@ def silence(launch: Launch, session: Session) -> SynthyardError:
 
 def going_nowhere(launch: Launch, session: Session) -> LastingFault:
     if session.awaits_tool_call:
-        return dead_tool_server(launch)
+        return _lost_calls(launch)
     is_cut = session.last_ending == "truncated"
     return _lapse(launch, lapses.TRUNCATION if is_cut else lapses.BAD_CALLS)
 
@@ -60,7 +69,9 @@ def early_exit(launch: Launch, session: Session, status: int, scratch: Scratch) 
         is_cut = session.last_ending == "truncated"
         return _lapse(launch, lapses.TRUNCATION if is_cut else lapses.REFUSAL)
     said = _complaint(scratch)
-    if session.awaits_tool_call or (not session.has_listed_tools and _ABOUT_TOOLS.search(said)):
+    if session.awaits_tool_call:
+        return _lost_calls(launch, said)
+    if not session.has_listed_tools and _ABOUT_TOOLS.search(said):
         return dead_tool_server(launch, said)
     if not session.has_called_model and _ABOUT_LOGIN.search(said):
         fix = f"It must be free to use the API key that it is given. {known_version(launch)}"

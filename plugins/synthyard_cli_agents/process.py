@@ -36,7 +36,7 @@ def find_program(provider_id: str, settings: Settings) -> str:
         return str(Path(found).absolute())
     place = "is not an executable file" if os.sep in wanted else "is not on the worker's PATH"
     raise LastingFault(
-        f'The provider "{provider_id}" needs the program {wanted}, which was not found: it {place}.',
+        f"The program for {provider_id} was not found: {wanted} {place}.",
         f"Install it there with `npm install -g {program.package}@{program.version}`, or give its "
         "path under [agent_programs] in synthyard.toml.",
         kind="agent_missing",
@@ -46,7 +46,8 @@ def find_program(provider_id: str, settings: Settings) -> str:
 class Scratch:
     """A folder with a home and a working folder in it, and the process that runs there."""
 
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         # The path shows in the agent's system prompt, so it doesn't name this project.
         self.root = Path(tempfile.mkdtemp(prefix="agent-")).resolve()
         self.home, self.work = self.root / "home", self.root / "work"
@@ -64,8 +65,8 @@ class Scratch:
             process_group=0,
         )
 
-    def variables(self, settings: Settings) -> dict[str, str]:
-        names = (*_PASSED_VARIABLES, *settings.agent_variables)
+    def _variables(self) -> dict[str, str]:
+        names = (*_PASSED_VARIABLES, *self._settings.agent_variables)
         passed = {name: os.environ[name] for name in names if name in os.environ}
         own = {"HOME": str(self.home), "TMPDIR": str(self.root / "tmp"), "NO_PROXY": "127.0.0.1"}
         return {**passed, **own}
@@ -88,7 +89,7 @@ class Scratch:
                     stdout=out,
                     stderr=err,
                     cwd=self.work,
-                    env=variables,
+                    env={**self._variables(), **variables},
                     process_group=self._watchdog.pid,
                 )
             except OSError as error:
@@ -99,6 +100,14 @@ class Scratch:
                 ) from None
         self._processes.append(process)
         return process
+
+    async def output_of(self, command: Sequence[str]) -> bytes:
+        """What a short command prints. Nothing, if it doesn't end in time."""
+        process = await self.start(command, {})
+        with suppress(TimeoutError):
+            await asyncio.wait_for(process.wait(), self._settings.agent_idle_timeout)
+            return self.stdout.read_bytes()
+        return b""
 
     def kill(self) -> None:
         # A child that made a group of its own is not reached through the watchdog's.
@@ -117,8 +126,8 @@ class Scratch:
 
 
 @asynccontextmanager
-async def scratch_folder() -> AsyncIterator[Scratch]:
-    scratch = Scratch()
+async def scratch_folder(settings: Settings) -> AsyncIterator[Scratch]:
+    scratch = Scratch(settings)
     try:
         yield scratch
     finally:

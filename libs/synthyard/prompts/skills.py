@@ -44,7 +44,7 @@ def find_skills(settings: Settings) -> list[Skill]:
         skill = _read_skill(folder)
         if (other := skills.setdefault(skill.name, skill)) is not skill:
             raise InputError(
-                f'{other.files[SKILL_FILE]} and {folder / SKILL_FILE} are both named "{skill.name}".',
+                f'{other.files[SKILL_FILE].parent} and {folder} are both named "{skill.name}".',
                 "Give each skill a name of its own.",
             )
     return list(skills.values())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from synthyard.durations import Seconds
 from synthyard.settings.section import Section
@@ -16,3 +16,11 @@ class CliAgentSettings(Section):
     # Names of further variables of the worker's that an agent is given.
     agent_variables: tuple[str, ...] = ()
     agent_idle_timeout: Seconds = 300.0
+
+    @field_validator("agent_variables")
+    @classmethod
+    def _refuse_the_yards_own(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        for name in names:
+            if name.startswith(("SYNTHYARD_", "HATCHET_")):
+                raise ValueError(f"{name} is the worker's own, and no agent may be given it")
+        return names

@@ -67,8 +67,8 @@ class Invocation:
 async def start_program(provider_id: str, setup: Setup, task: str) -> asyncio.subprocess.Process:
     module = import_module(f"{__name__}.{PROGRAMS[provider_id].module}")
     invocation: Invocation = await module.prepare(setup)
-    variables = {**setup.scratch.variables(setup.settings), **invocation.variables}
-    return await setup.scratch.start([setup.program, *invocation.arguments], variables, task)
+    command = [setup.program, *invocation.arguments]
+    return await setup.scratch.start(command, invocation.variables, task)
 
 
 def _copy_skills(settings: Settings, folder: Path) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 from typing import Any
 
 from synthyard_cli_agents.programs import PATIENCE_SECONDS, TOOL_SERVER, Invocation, Setup
@@ -11,8 +12,16 @@ _TOKEN_VARIABLE = "RELAY_TOKEN"
 _FEATURES_OFF = (
     "apps browser_use computer_use daemon_auto_start enable_request_compression goals hooks"
     " image_generation multi_agent plugins shell_snapshot sleep_tool tool_suggest view_image"
-    " unbounded_connection_retries"
+    " omit_skill_descriptions unbounded_connection_retries"
 )
+# Its catalogue gives each model a patch tool, scripts and sub-agents, whatever the features say.
+_PLAIN_MODEL: dict[str, Any] = {
+    "apply_patch_tool_type": None,
+    "experimental_supported_tools": [],
+    "multi_agent_version": None,
+    "supports_search_tool": False,
+    "tool_mode": None,
+}
 
 
 async def prepare(setup: Setup) -> Invocation:
@@ -21,7 +30,8 @@ async def prepare(setup: Setup) -> Invocation:
         "model": setup.vendor.model,
         "model_provider": "relay",
         "approval_policy": "never",
-        "sandbox_mode": "read-only",
+        "default_permissions": "reader",
+        "permissions": {"reader": {"filesystem": _readable(setup, skills)}},
         "web_search": "disabled",
         "project_doc_max_bytes": 0,
         "check_for_update_on_startup": False,
@@ -31,12 +41,35 @@ async def prepare(setup: Setup) -> Invocation:
         "model_providers": {"relay": _relay(setup)},
         "mcp_servers": {TOOL_SERVER: _tool_server(setup)},
     }
+    if catalogue := await _plain_catalogue(setup):
+        config["model_catalog_json"] = setup.write("models.json", catalogue)
     if setup.system_prompt:
         config["developer_instructions"] = setup.system_prompt
     lines = [f"{name} = {_toml(value)}\n" for name, value in config.items()]
     setup.write(".codex/config.toml", "".join(lines))
     arguments = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "-"]
     return Invocation(arguments, {_TOKEN_VARIABLE: setup.token})
+
+
+async def _plain_catalogue(setup: Setup) -> dict[str, Any] | None:
+    """None if this version can't print its catalogue. The sandbox still refuses every write."""
+    printed = await setup.scratch.output_of([setup.program, "debug", "models", "--bundled"])
+    try:
+        return {"models": [model | _PLAIN_MODEL for model in json.loads(printed)["models"]]}
+    except (ValueError, LookupError, TypeError):
+        return None
+
+
+def _readable(setup: Setup, skills: Path | None) -> dict[str, str]:
+    """It opens a skill with its shell, which may read only that, the system and Codex itself."""
+    folders = [":minimal", setup.scratch.work, skills, _installation(Path(setup.program))]
+    return {str(folder): "read" for folder in folders if folder}
+
+
+def _installation(program: Path) -> Path:
+    """The sandbox starts the shell through Codex's own binary, which npm keeps in this scope."""
+    real = program.resolve()
+    return next((folder for folder in real.parents if folder.name == "@openai"), real)
 
 
 def _relay(setup: Setup) -> dict[str, Any]:
@@ -65,6 +98,6 @@ def _tool_server(setup: Setup) -> dict[str, Any]:
 
 def _toml(value: object) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{name} = {_toml(inner)}" for name, inner in value.items()) + "}"
+        return "{" + ", ".join(f"{_toml(name)} = {_toml(v)}" for name, v in value.items()) + "}"
     # JSON's values are TOML's too, but TOML takes neither a bare DEL nor escaped surrogates.
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

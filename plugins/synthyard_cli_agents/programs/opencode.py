@@ -18,6 +18,7 @@ _SWITCHED_OFF = (
 
 async def prepare(setup: Setup) -> Invocation:
     skills = await setup.place_skills(".agents/skills")
+    _forestall_download(setup)
     # Under the vendor's own name, it knows the model's limits and features.
     provider = "local" if setup.vendor.wire.name == "chat" else setup.vendor.name
     server = {"type": "remote", "oauth": False, "timeout": PATIENCE_SECONDS * 1000}
@@ -27,7 +28,6 @@ async def prepare(setup: Setup) -> Invocation:
         permission["skill"] = permission["read"] = "allow"
         permission["external_directory"] = {"*": "deny", f"{skills}/*": "allow"}
     config = {
-        # The relay names the model to the vendor. This name is safe from `{file:…}` expansion.
         "model": f"{provider}/{_model_name(setup)}",
         "enabled_providers": [provider],
         "provider": {provider: _provider(setup)},
@@ -45,7 +45,15 @@ async def prepare(setup: Setup) -> Invocation:
     return Invocation(["run", "--pure", "--format", "json", "--title", "Research"], variables)
 
 
+def _forestall_download(setup: Setup) -> None:
+    """In a new home it would fetch its plugin kit at every launch, though it loads no plugin."""
+    lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+    setup.write(".config/opencode/package-lock.json", lock)
+    setup.write(".config/opencode/node_modules/.keep", "")
+
+
 def _model_name(setup: Setup) -> str:
+    """Its config expands `{file:…}`. The relay gives the vendor the true name."""
     return setup.vendor.model.replace("{", "").replace("}", "")
 
 

@@ -7,17 +7,13 @@ from typing import Any
 
 from synthyard_cli_agents.programs import PATIENCE_SECONDS, TOOL_SERVER, Invocation, Setup
 
-_APIS = {
-    "messages": "anthropic-messages",
-    "responses": "openai-responses",
-    "chat": "openai-completions",
-}
 _SETTINGS = {"httpIdleTimeoutMs": 0, "retry": {"maxRetries": 1}}
 _READ_GUARD = Path(__file__).with_name("pi_read_guard.js")
 
 
 async def prepare(setup: Setup) -> Invocation:
     skills = await setup.place_skills(".agents/skills")
+    # Under the vendor's own name, it knows the model's limits and features.
     provider = "local" if setup.vendor.wire.name == "chat" else setup.vendor.name
     server = {**setup.tool_server, "exposure": "direct", "timeout": PATIENCE_SECONDS}
     setup.write(".pi/agent/mcp.json", {"mcpServers": {TOOL_SERVER: server}})
@@ -42,6 +38,5 @@ def _provider(setup: Setup) -> dict[str, Any]:
     url = setup.relay_url if wire == "messages" else f"{setup.relay_url}/v1"
     provider: dict[str, Any] = {"baseUrl": url, "apiKey": setup.token}
     if wire == "chat":
-        # Under a vendor's own name, it knows the models' limits and features.
-        provider |= {"api": _APIS[wire], "models": [{"id": setup.vendor.model}]}
+        provider |= {"api": "openai-completions", "models": [{"id": setup.vendor.model}]}
     return provider
