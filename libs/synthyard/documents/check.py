@@ -10,6 +10,7 @@ from synthyard.documents.linking import is_linking
 from synthyard.documents.model import Verdict
 from synthyard.documents.parsing import parse_blocks
 from synthyard.documents.support.claims import Source, check_claim
+from synthyard.documents.support.quotations import quotation_problems, quotation_spans
 from synthyard.jobs.evidence import Passage
 from synthyard.settings import Settings
 
@@ -66,8 +67,10 @@ class _Checker:
             problem = f"it cites {', '.join(invented)}, which the agent was never shown"
             return Piece(runs=runs, support="unsupported", problems=(problem,))
         if block.kind in ("heading", "header") or not text:
-            return piece
+            return self._checked_heading(piece)
         if fact_ids:
+            # A reader takes a block quote for the source's own words.
+            text = f"“{text}”" if block.quoted and not quotation_spans(text) else text
             return _with(piece.runs, self._verdict(text, fact_ids))
         if is_linking(text) or _is_label(piece, block):
             return piece
@@ -77,6 +80,19 @@ class _Checker:
         if verdict.support in ("quoted", "supported"):
             return _with(_citing(piece.runs, borrowed), verdict)
         return _with(piece.runs, self._verdict(text, ()))
+
+    def _checked_heading(self, piece: Piece) -> Piece:
+        """It is marked only if it puts words in a source's mouth. A question may be the user's."""
+        text = piece.text
+        is_quoting = any(" " in text[start:end] for start, end in quotation_spans(text))
+        if not is_quoting or text.endswith("?"):
+            return piece
+        passages = [self._shown[fact_id] for fact_id in piece.fact_ids or self._shown]
+        texts = [text for passage in passages for text in source_of(passage)]
+        problems = tuple(quotation_problems(text, texts))
+        return (
+            Piece(runs=piece.runs, support="unsupported", problems=problems) if problems else piece
+        )
 
     def _verdict(self, text: str, fact_ids: Sequence[str]) -> Verdict:
         sources = tuple(source_of(self._shown[fact_id]) for fact_id in fact_ids)

@@ -49,7 +49,10 @@ def without_failures(blocks: Sequence[Block]) -> list[Block]:
     next_was_dropped = False
     for block in reversed(blocks):
         pieces = tuple(piece for piece in block.pieces if not piece.failed)
-        next_was_dropped = not pieces or (next_was_dropped and _is_orphan(block, kept))
+        if block.kind == "header" and not pieces:
+            pieces = (Piece(runs=tuple(run for run in block.pieces[0].runs if run.kind == "cell")),)
+        may_be_orphan = next_was_dropped or block.kind == "header"
+        next_was_dropped = not pieces or (may_be_orphan and _is_orphan(block, kept))
         if not next_was_dropped:
             kept.append(block.model_copy(update={"pieces": pieces}))
     return kept[::-1]

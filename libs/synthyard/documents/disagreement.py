@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from synthyard.documents.layout import Piece
 from synthyard.documents.model import Disagreement, Position
-from synthyard.documents.statements import LEAST_SHARED, Statement, differences
+from synthyard.documents.statements import LEAST_SHARED, REPORTING, Statement, differences
 from synthyard.documents.support import lexicon
 from synthyard.documents.support.figures import agrees
 from synthyard.documents.support.reading import read
@@ -18,80 +18,92 @@ from synthyard.text.sentences import split_sentences
 from synthyard.text.tokens import search_terms
 
 _DIGIT = re.compile(rf"[\d{''.join(lexicon.HAN_DIGITS)}]")
-_FIGURE_WORDS = frozenset(search_terms(" ".join([*lexicon.NUMERALS, *lexicon.MONTHS]))) - {"one"}
+_FIGURE_WORDS = frozenset([*lexicon.NUMERALS, *lexicon.MONTHS]) - {"one", "may"}
+_WORD = re.compile(r"[^\W\d]+")
 # Looser than the test that follows, since it knows no synonyms.
-_LIKELY_SHARE = 0.4
+_LIKELY_SHARE = 0.5
 _MOST_POSITIONS = 5
 _LONGEST_CACHED = 2000
 
 
 class _Said(NamedTuple):
-    """A sentence with a figure. Its terms spare most sentences the cost of a full reading."""
+    """A sentence with a figure, and enough about it to spare most pairs a full reading."""
 
     sentence: str
     terms: frozenset[str]
+    names: frozenset[str]
+    # Its own terms and its title's.
+    known: frozenset[str]
+
+
+_ByFact: TypeAlias = Mapping[str, Sequence[_Said]]
 
 
 def find_disagreements(claims: Iterable[Piece], shown: Mapping[str, Passage]) -> list[Disagreement]:
     """Citations in the result are fact ids."""
-    with_figures = [claim for claim in claims if not claim.failed and _said_in(claim.text)]
-    if not with_figures:
+    cited = [(claim, fact_id) for claim in claims if not claim.failed for fact_id in claim.fact_ids]
+    if not any(_said_in(shown[fact_id]) for _, fact_id in cited):
         return []
-    said = {fact_id: _said_in(passage.quote) for fact_id, passage in shown.items()}
-    found: dict[frozenset[str], Disagreement] = {}
-    for claim in with_figures:
-        for fact_id in claim.fact_ids:
-            for positions in _disputes(claim, fact_id, said, shown):
-                sources = frozenset(position.citation for position in positions)
-                found.setdefault(sources, Disagreement(sentence=claim.text, positions=positions))
-    return list(found.values())
+    said = {fact_id: found for fact_id, passage in shown.items() if (found := _said_in(passage))}
+    disagreements: dict[frozenset[Position], Disagreement] = {}
+    for claim, fact_id in cited:
+        for mine in said.get(fact_id, ()):
+            for positions in _disputes(claim, fact_id, mine, said, shown):
+                disagreement = Disagreement(sentence=claim.text, positions=positions)
+                disagreements.setdefault(frozenset(positions), disagreement)
+    return list(disagreements.values())
 
 
 def _disputes(
-    claim: Piece, cited: str, said: Mapping[str, Sequence[_Said]], shown: Mapping[str, Passage]
+    claim: Piece, cited: str, mine: _Said, said: _ByFact, shown: Mapping[str, Passage]
 ) -> Iterator[list[Position]]:
-    for mine in said[cited]:
-        by_value: dict[str, list[Position]] = {}
-        for fact_id, sentence in _similar(mine, shown[cited], said, shown):
-            statements = (
-                Statement(mine.sentence, shown[cited].title),
-                Statement(sentence, shown[fact_id].title),
-            )
-            for figure, other in differences(*statements):
-                if any(agrees(token, figure) for token in read(claim.text).tokens):
-                    first = Position(value=figure.text, citation=cited)
-                    positions = by_value.setdefault(figure.text, [first])
-                    positions.append(Position(value=other.text, citation=fact_id))
-        yield from (positions[:_MOST_POSITIONS] for positions in by_value.values())
-
-
-def _similar(
-    mine: _Said, source: Passage, said: Mapping[str, Sequence[_Said]], shown: Mapping[str, Passage]
-) -> Iterator[tuple[str, str]]:
+    source = shown[cited]
+    by_value: dict[str, list[Position]] = {}
     for fact_id, sentences in said.items():
         for theirs in sentences:
-            shared = len(mine.terms & theirs.terms)
-            if (
-                shared >= LEAST_SHARED
-                and shared >= _LIKELY_SHARE * min(len(mine.terms), len(theirs.terms))
-                and shown[fact_id].document_id != source.document_id
-            ):
-                yield fact_id, theirs.sentence
+            if shown[fact_id].document_id == source.document_id or not _may_clash(mine, theirs):
+                continue
+            first = Statement(mine.sentence, source.title)
+            second = Statement(theirs.sentence, shown[fact_id].title)
+            for figure, other in differences(first, second):
+                if any(agrees(token, figure) for token in read(claim.text).tokens):
+                    own = Position(value=figure.text, citation=cited)
+                    rival = Position(value=other.text, citation=fact_id)
+                    by_value.setdefault(figure.text, [own]).append(rival)
+    return (positions[:_MOST_POSITIONS] for positions in by_value.values())
 
 
-def _said_in(text: str) -> tuple[_Said, ...]:
-    return (
-        _cached_figure_sentences(text) if len(text) <= _LONGEST_CACHED else _figure_sentences(text)
-    )
+def _may_clash(one: _Said, other: _Said) -> bool:
+    shared = len(one.terms & other.terms)
+    if shared < max(LEAST_SHARED, _LIKELY_SHARE * min(len(one.terms), len(other.terms))):
+        return False
+    return one.sentence != other.sentence and (one.names <= other.known or other.names <= one.known)
 
 
-def _figure_sentences(text: str) -> tuple[_Said, ...]:
-    said = []
-    for start, end in split_sentences(text):
-        terms = frozenset(search_terms(sentence := text[start:end]))
-        if _DIGIT.search(sentence) or not terms.isdisjoint(_FIGURE_WORDS):
-            said.append(_Said(sentence, frozenset(t for t in terms if not t[0].isdigit())))
-    return tuple(said)
+def _said_in(passage: Passage) -> tuple[_Said, ...]:
+    is_short = len(passage.quote) <= _LONGEST_CACHED
+    return (_cached_sentences if is_short else _sentences)(passage.quote, passage.title)
 
 
-_cached_figure_sentences = lru_cache(maxsize=2048)(_figure_sentences)
+def _sentences(text: str, title: str) -> tuple[_Said, ...]:
+    if not _has_a_figure(text):
+        return ()
+    sentences = (text[start:end] for start, end in split_sentences(text))
+    return tuple(_said(sentence, title) for sentence in sentences if _has_a_figure(sentence))
+
+
+_cached_sentences = lru_cache(maxsize=2048)(_sentences)
+
+
+def _has_a_figure(text: str) -> bool:
+    return bool(_DIGIT.search(text)) or not _FIGURE_WORDS.isdisjoint(_WORD.findall(text.lower()))
+
+
+def _said(sentence: str, title: str) -> _Said:
+    terms = frozenset(term for term in search_terms(sentence) if not term[0].isdigit())
+    words = _WORD.findall(sentence)
+    # Whoever a sentence is attributed to is not what it is about.
+    is_attributed = "ccording" in sentence or not REPORTING.isdisjoint(words)
+    capitalised = (w for w in words[1:] if w[0].isupper() and w.lower() not in lexicon.MONTHS)
+    names = frozenset(() if is_attributed else search_terms(" ".join(capitalised))) & terms
+    return _Said(sentence, terms, names, terms.union(search_terms(title)))

@@ -54,7 +54,7 @@ def under_strict_mode(text: CheckedText, mode: Literal["drop", "fail"] | None) -
         # The sentences are left to the trace, since a job's error is also written to its events.
         raise LastingFault(
             f"{count}, and the job is strict.",
-            "`synthyard trace` shows them. Regenerate the job, with --strict drop to keep the rest.",
+            "`synthyard trace` shows them. To keep the rest, regenerate with --strict drop.",
             kind="citations",
         )
     blocks = without_failures(text.blocks)

@@ -79,7 +79,8 @@ def grouped(blocks: Iterable[Block]) -> list[list[Block]]:
     for block in blocks:
         first = groups[-1][0] if groups else None
         if first and (
-            (block.kind == "row" and first.kind == "header") or (in_list(block) and in_list(first))
+            (block.kind == "row" and first.kind in ("header", "row"))
+            or (in_list(block) and in_list(first))
         ):
             groups[-1].append(block)
         else:

@@ -15,7 +15,7 @@ from synthyard.documents.support.reading import Token, read
 LEAST_SHARED = 2
 SHARED_PART = 0.6
 
-_REPORTING = words("says said states stated reports reported estimates estimated found puts claims")
+REPORTING = words("says said states stated reports reported estimates estimated found puts claims")
 _PRONOUNS = words("he she it they his her its their er sie es 他 她 它 其")
 _KIND_OF_DOCUMENT = re.compile(
     r"\b(?:report|minutes|memo|audit|survey|study|news|notes?|review|summary|article|letter|release"
@@ -31,7 +31,14 @@ class Statement:
         self._reading = read(sentence)
         self._title = read(title)
         self.tokens = _unattributed(self._reading.tokens)
-        self.figures = [token for token in self.tokens if token.figure and not token.doubtful]
+        # A number that the title has too is part of a name, as in "Apollo 11".
+        self.figures = [
+            token
+            for token in self.tokens
+            if token.figure
+            and not token.doubtful
+            and (is_time(token) or token.key not in self._title.places)
+        ]
         self.words = [
             token
             for token in self.tokens
@@ -88,7 +95,7 @@ def _unattributed(tokens: Sequence[Token]) -> list[Token]:
     aside = {token.clause for token in tokens if token.text.lower() == "according"}
     aside -= {token.clause for token in tokens if token.figure and not is_time(token)}
     kept = [token for token in tokens if token.clause not in aside]
-    verb = next((at for at, token in enumerate(kept[:8]) if token.text in _REPORTING), -1)
+    verb = next((at for at, token in enumerate(kept[:8]) if token.text in REPORTING), -1)
     return kept[verb + 1 :] if len(kept) - verb > 4 else kept
 
 

@@ -6,9 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from synthyard.documents.support.lexemes import Lexeme
+from synthyard.documents.support.lexemes import Lexeme, word_at
 from synthyard.documents.support.lexicon import MONTHS, ORDINALS, words
-from synthyard.documents.support.quantities import word_at
 
 _AFTER_DAY = words("st nd rd th er . of de -")
 _BEFORE_YEAR = words(", . of de - عام")

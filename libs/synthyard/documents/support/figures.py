@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from synthyard.documents.support.dates import Date
-from synthyard.documents.support.quantities import Quantity
+from synthyard.documents.support.quantities import PERCENT, Quantity
 from synthyard.documents.support.reading import Reading, Token
 from synthyard.documents.support.slots import Place, rival_in_slot
+
+_A_SHARE = re.compile(r"%|\b(?:per ?cent|pct|share|rate\b)", re.IGNORECASE)
+_BETWEEN_ITEMS = re.compile(r"[,;] (?:and )?| and ")
 
 
 def figure_problems(claim: Reading, sources: Sequence[Reading]) -> Iterator[str]:
@@ -25,8 +29,29 @@ def figure_problems(claim: Reading, sources: Sequence[Reading]) -> Iterator[str]
         mine = Place(claim, range(index, index + 1))
         if rival := rival_in_slot(mine, same, others) or _left_out(mine, same, others, years):
             yield f"the source has {rival.text} where this has {token.text}"
-        elif not same and not token.doubtful:
+        elif not token.doubtful and not _is_given(mine, same) and not _counts_a_list(mine):
             yield f"{token.text} is not in the source"
+
+
+def _is_given(mine: Place, same: Sequence[Place]) -> bool:
+    """A table may keep its units in a heading, but a share needs a percent sign somewhere."""
+    figure = mine.first.figure
+    if not (isinstance(figure, Quantity) and figure.unit == PERCENT):
+        return bool(same)
+    return any(
+        (isinstance(given := place.first.figure, Quantity) and given.value < 1)
+        or _A_SHARE.search(place.reading.text)
+        or getattr(given, "unit", None)
+        for place in same
+    )
+
+
+def _counts_a_list(mine: Place) -> bool:
+    """The "two" of "two factors matter: heat and age" counts what follows, not the source."""
+    figure, listed = mine.first.figure, mine.reading.text[mine.first.end :].partition(":")[2]
+    if not (listed and mine.text.isalpha() and isinstance(figure, Quantity)):
+        return False
+    return figure.value == len(_BETWEEN_ITEMS.split(listed))
 
 
 def _left_out(

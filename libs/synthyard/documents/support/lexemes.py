@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -76,6 +77,10 @@ def lexemes_of(text: str) -> list[Lexeme]:
             kind = "word"
         lexemes.append(Lexeme(kind, written, written.lower(), *found.span()))
     return lexemes
+
+
+def word_at(lexemes: Sequence[Lexeme], at: int) -> str:
+    return lexemes[at].lower if 0 <= at < len(lexemes) else ""
 
 
 @lru_cache(maxsize=512)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from synthyard.documents.support import vocabulary
 from synthyard.documents.support.lexicon import words
@@ -15,7 +16,9 @@ _PLAIN_ENDING = re.compile(
     r"(?:[^u]s|ing|ed|ly|ion|ment|[it]y|ness|[ae]nce|al|ive|ous|ure|age|ship|ism|[ai]ble|ful|th|ic)$"
 )
 _AFTER_A_SUBJECT = words("is was has had and won wrote became began made took said led")
-_LISTED = re.compile(r"(?:[,&]|\s|\b(?:and|or|the|und|oder)\b|\b[A-Z][\w.'-]*)*")
+_IN_A_LIST = words("and or the und oder")
+_LONGEST_LABEL = 5
+_MOST_EXCHANGED = 8
 
 
 def name_problems(claim: Reading, sources: Sequence[Reading]) -> Iterator[str]:
@@ -26,8 +29,53 @@ def name_problems(claim: Reading, sources: Sequence[Reading]) -> Iterator[str]:
         missing = [part for part in parts if not is_named(part, mine, sources)]
         if rival := _rival(mine, places, bool(missing), sources):
             yield f"the source has {rival.text} where this has {mine.text}"
+        elif _is_in_a_label(mine, sources):
+            continue
         elif _is_unknown(mine, parts, missing, places) or (missing and _is_stranger(mine, places)):
             yield f"{mine.text} is not in the source"
+    yield from _exchanged(claim, sources)
+
+
+def _is_in_a_label(name: Place, sources: Sequence[Reading]) -> bool:
+    """Whether its capitals are those of a lead-in such as "Thermal Effects: …"."""
+    colon = name.reading.text.find(":")
+    label = [token for token in name.reading.tokens[: _LONGEST_LABEL + 1] if token.end <= colon]
+    if not name.span.stop <= len(label) <= _LONGEST_LABEL:
+        return False
+    if not all(token.text.istitle() and token.text.isalpha() for token in name.tokens):
+        return False
+    return any(
+        _PLAIN_ENDING.search(token.text) or any(token.text.lower() in s.text for s in sources)
+        for token in label
+        if token.is_content
+    )
+
+
+def _exchanged(claim: Reading, sources: Sequence[Reading]) -> Iterator[str]:
+    """Two names that have changed places, in what is otherwise the source's own sentence."""
+    if not 2 <= len(claim.names) <= _MOST_EXCHANGED:
+        return
+    keys, theirs = claim.keys, [f" {' '.join(source.keys)} " for source in sources]
+    if any(f" {' '.join(keys)} " in text for text in theirs):
+        return
+    for one, other in combinations(claim.names, 2):
+        between = claim.text[claim.tokens[one.stop - 1].end : claim.tokens[other.start].start]
+        turned = [
+            *keys[: one.start],
+            *keys[other.start : other.stop],
+            *keys[one.stop : other.start],
+            *keys[one.start : one.stop],
+            *keys[other.stop :],
+        ]
+        if any(f" {' '.join(turned)} " in text for text in theirs) and not (
+            _are_listed(between) or between.strip() in ("is", "was", "(")
+        ):
+            names = claim.written(one), claim.written(other)
+            yield f"the source has {names[0]} and {names[1]} the other way round"
+
+
+def _are_listed(between: str) -> bool:
+    return all(word[0].isupper() or word in _IN_A_LIST for word in re.findall(r"\w+", between))
 
 
 def is_named(part: Token, name: Place, sources: Sequence[Reading]) -> bool:
@@ -101,7 +149,7 @@ def _were_reordered(mine: Place, rival: Place, same: Sequence[Place]) -> bool:
     for place in same:
         if place.reading is rival.reading:
             left, right = sorted((place, rival), key=lambda each: each.span.start)
-            if _LISTED.fullmatch(rival.reading.text[left.tokens[-1].end : right.first.start][:200]):
+            if _are_listed(rival.reading.text[left.tokens[-1].end : right.first.start][:200]):
                 return True
     return False
 
@@ -151,8 +199,9 @@ def _is_stranger(mine: Place, places: Sequence[Place]) -> bool:
     if _PLAIN_ENDING.search(word.text.removesuffix("'s")):
         return False
     after = claim.tokens[mine.span.stop]
-    is_subject = is_owner or after.text in _AFTER_A_SUBJECT or after.text.endswith("ed")
-    return (is_subject and after.clause - word.clause <= (after.text == "and")) and any(
+    between = claim.text[word.end : after.start].strip()
+    has_a_verb = not between and (after.text in _AFTER_A_SUBJECT or after.text.endswith("ed"))
+    return (is_owner or has_a_verb or between in (":", "|")) and any(
         not any(token.key in claim.places for token in place.tokens)
         and not (_may_be_plain_word(place) and _PLAIN_ENDING.search(place.text))
         for place in places

@@ -1,13 +1,13 @@
-"""Whether a claim says yes where its source says no, or up where it says down."""
+"""Whether a claim says yes where its source says no, or the other way round."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
 from synthyard.documents.support import vocabulary
+from synthyard.documents.support.opposites import opposite_of
 from synthyard.documents.support.reading import Reading, Token, shared_context
 
-_NO_MEANINGS: frozenset[int] = frozenset()
 _AUXILIARIES = frozenset({"do", "does", "did"})
 _SAME_SLOT = 4
 # The share of a claim that may be found only after a "not" in its source.
@@ -18,7 +18,7 @@ def polarity_problems(claim: Reading, sources: Sequence[Reading]) -> Iterator[st
     for index, token in enumerate(claim.tokens):
         if token.kind == "negation" and _is_added(claim, index, sources):
             yield f"the source has no negation where this has “{token.text}”"
-        elif opposite := _opposite(claim, index, sources):
+        elif opposite := opposite_of(claim, index, sources):
             yield f"the source has “{opposite.text}” where this has “{token.text}”"
     if dropped := _dropped_negation(claim, sources):
         yield f"the source has “{dropped.text}” where this has no negation"
@@ -51,7 +51,9 @@ def _is_added(claim: Reading, index: int, sources: Sequence[Reading]) -> bool:
     repeated = {token.key for token in claim.tokens if token.kind != "negation"}
     if repeated & vocabulary.RESTRICTIONS:
         repeated |= vocabulary.RESTRICTIONS
-    return not any(_is_negative(t) and t.key not in repeated for c in closest for t in c)
+    counts = (sum(_is_negative(t) and t.key not in repeated for t in c) for c in closest)
+    is_doubled = claim.keys[index + 1 : index + 2] == ["¬"]
+    return max(counts, default=0) < 1 + is_doubled
 
 
 def _is_negative_form(word: Token, sources: Sequence[Reading]) -> bool:
@@ -144,27 +146,3 @@ def _denies(
         if not any(t.kind == "negation" and t.start < other[-1].start for t in other)
         and other is not clause
     )
-
-
-def _opposite(claim: Reading, index: int, sources: Sequence[Reading]) -> Token | None:
-    """The source's word of opposite meaning, in the slot where the claim has this one."""
-    token = claim.tokens[index]
-    meanings = vocabulary.MEANINGS.get(token.key, _NO_MEANINGS)
-    word = token.text.lower()
-    small = {o for pair in vocabulary.OPPOSITE_SMALL_WORDS if word in pair for o in pair - {word}}
-    if not meanings and not small:
-        return None
-    best_same, best_opposite, opposite = 0, 0, None
-    for source in sources:
-        for place, other in enumerate(source.tokens):
-            theirs = vocabulary.MEANINGS.get(other.key, _NO_MEANINGS)
-            is_same = other.key == token.key or not meanings.isdisjoint(theirs)
-            if is_same or other.text.lower() in small or any(-m in theirs for m in meanings):
-                spans = range(index, index + 1), range(place, place + 1)
-                before, after = shared_context(claim, spans[0], source, spans[1])
-                if is_same:
-                    best_same = max(best_same, before + after)
-                elif before + after > best_opposite and ((before and after) or not small):
-                    best_opposite, opposite = before + after, other
-    needed = max(min(_SAME_SLOT, len(claim.tokens) - 1), best_same + 2)
-    return opposite if best_opposite >= needed else None

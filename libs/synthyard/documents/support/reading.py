@@ -12,8 +12,9 @@ from typing import Literal
 
 from synthyard.documents.support import lexicon, vocabulary
 from synthyard.documents.support.dates import Date, read_date
-from synthyard.documents.support.lexemes import Lexeme, lexemes_of, normalised
-from synthyard.documents.support.quantities import Quantity, as_range, read_quantity, word_at
+from synthyard.documents.support.lexemes import Lexeme, lexemes_of, normalised, word_at
+from synthyard.documents.support.numerals import as_range, read_quantity
+from synthyard.documents.support.quantities import Quantity
 from synthyard.text.sentences import split_sentences
 from synthyard.text.tokens import search_terms
 
@@ -163,6 +164,8 @@ class Reading:
             if not is_numbering:
                 in_a_title = text.istitle() and not opens
                 return "negation", "¬", in_a_title or after in vocabulary.NEGATION_IDIOMS
+        if f"{lower}_{word_at(lexemes, at + 1)}" in vocabulary.NEGATING_PHRASES:
+            return "negation", "¬", False
         key = _stem(lower)
         if kind in ("glyph", "compound"):
             return "glyph", lower, False

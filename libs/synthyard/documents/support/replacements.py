@@ -53,4 +53,4 @@ def _longest_copy(
 
 
 def _is_caseless(token: Token) -> bool:
-    return token.text.lower() == token.text.upper()
+    return not token.text.isascii() and token.text.lower() == token.text.upper()

@@ -12,6 +12,11 @@ NEGATIONS = words(
     لا لم لن ليس ليست ولا ولم ولن وليس بدون دون לא אין नहीं δεν
     不 没 沒 没有 沒有 未 无 無 非 并非 从未 ない ません なかった 않 없 ไม่"""
 )
+# Negations only before the word that follows the underscore.
+NEGATING_PHRASES = words(
+    """fail_to fails_to failed_to failing_to unable_to refuse_to refuses_to refused_to false_that
+    untrue_that myth_that denied_that denies_that"""
+)
 # After a negation, these make an idiom of it: "not only", "no doubt".
 NEGATION_IDIOMS = words("only just until doubt matter less fewer more later nur")
 # They can stand for a negation, but don't need one to match.
