@@ -1,0 +1,42 @@
+"""The routes, behind their guard."""
+
+from __future__ import annotations
+
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI
+from fastapi.security import HTTPBearer
+
+from synthyard import AsyncClient
+from synthyard_web.feed import Feed
+from synthyard_web.guards import Guard
+from synthyard_web.problems import DOCUMENTED, explain_errors
+from synthyard_web.routes import corpora, events, jobs, page, pools
+
+
+def create_app(client: AsyncClient, feed: Feed) -> FastAPI:
+    # The interactive docs load their scripts from elsewhere, so there are none.
+    app = FastAPI(
+        title="Synthyard",
+        summary="Turn a question and a pile of documents into a cited synthesis.",
+        version=version("synthyard"),
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.client, app.state.feed = client, feed
+    # This only puts the token into the spec. The guard checks it.
+    security = [Depends(HTTPBearer(auto_error=False))] if client.settings.api_token else []
+    for area in (jobs, corpora, pools, events):
+        app.include_router(area.router, responses=DOCUMENTED, dependencies=security)
+    app.include_router(page.router)
+    app.add_api_route("/healthz", health, tags=["server"])
+    app.add_middleware(Guard, settings=client.settings)
+    explain_errors(app)
+    return app
+
+
+async def health() -> dict[str, str]:
+    """Whether the server is up. It needs no token, and says nothing of the yard."""
+    return {"status": "ok"}

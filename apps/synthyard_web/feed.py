@@ -1,0 +1,120 @@
+"""Events for many followers at the price of one.
+
+A follower is nothing but a cursor into the store, so a slow one holds no backlog in memory and a
+restart loses nothing. Followers that stand at the same place share one read.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections import OrderedDict
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from synthyard import AsyncClient
+from synthyard.errors import NotFoundError, UnavailableError
+from synthyard.events.tail import EventFilter, read_events
+from synthyard.jobs.record import get_job
+from synthyard.safe_text import json_line
+
+_POLL_EVERY = 0.1
+_KEEP_ALIVE_EVERY = 15.0
+_SHARED_READS = 32
+
+
+@dataclass(frozen=True)
+class _Frames:
+    text: bytes
+    last_id: int | None
+    cursor: int
+    caught_up: bool
+
+
+class Feed:
+    def __init__(self, client: AsyncClient) -> None:
+        self.followers = 0
+        self._client = client
+        self._is_closed = False
+        self._newest_id = 0
+        self._ticks = asyncio.Condition()
+        self._watcher: asyncio.Task[None] | None = None
+        self._reads: OrderedDict[tuple[str, int], asyncio.Task[_Frames]] = OrderedDict()
+
+    def close(self) -> None:
+        """End every stream. Its follower resumes from another server, or from the next one."""
+        self._is_closed = True
+
+    async def newest_id(self) -> int:
+        newest = await self._client._latest_events(EventFilter(), 1)
+        return int(newest[0]["event_id"]) if newest else 0
+
+    async def has_ended(self, job_id: str) -> bool:
+        return (await self._client._blocking._store.aread(get_job, job_id)).is_finished
+
+    async def stream(self, wanted: EventFilter, after: int, follow: bool) -> AsyncGenerator[bytes]:
+        """Frames of server-sent events. Those of one job end when the job has."""
+        self.followers += 1
+        if self._watcher is None or self._watcher.done():
+            self._watcher = asyncio.create_task(self._watch())
+        try:
+            yield b"retry: 1000\n\n"
+            # After an outage the follower connects again. A pruned job has no more events.
+            with suppress(UnavailableError, NotFoundError):
+                async for text in self._frames(wanted, after, follow):
+                    yield text
+        finally:
+            self.followers -= 1
+
+    async def _frames(self, wanted: EventFilter, after: int, follow: bool) -> AsyncGenerator[bytes]:
+        told_id, told_at = after, time.monotonic()
+        while not self._is_closed:
+            is_last = not follow or bool(wanted.job_id and await self.has_ended(wanted.job_id))
+            # A shared read may be older than the end, and so lack the last events.
+            frames = await (self._read if is_last else self._shared_read)(wanted, after)
+            after = frames.cursor
+            if frames.last_id:
+                yield frames.text
+                told_id, told_at = frames.last_id, time.monotonic()
+            if frames.caught_up and is_last:
+                return
+            while frames.caught_up and not self._is_closed:
+                if time.monotonic() - told_at >= _KEEP_ALIVE_EVERY:
+                    # The id spares a filtered follower from passing the same events again.
+                    yield b":\n\n" if after == told_id else b"id: %d\n\n" % after
+                    told_id, told_at = after, time.monotonic()
+                async with self._ticks:
+                    await self._ticks.wait()
+                if self._newest_id > after:
+                    break
+
+    async def _watch(self) -> None:
+        """One poll of the store serves all followers, and none is made while there are none."""
+        while self.followers:
+            await asyncio.sleep(_POLL_EVERY)
+            # Whatever the fault, followers still need their ticks, to keep alive and to end.
+            with suppress(Exception):
+                self._newest_id = await self.newest_id()
+            async with self._ticks:
+                self._ticks.notify_all()
+
+    async def _shared_read(self, wanted: EventFilter, after: int) -> _Frames:
+        key = (repr(wanted), after)
+        if (reading := self._reads.get(key)) is None:
+            reading = self._reads[key] = asyncio.create_task(self._read(wanted, after))
+            reading.add_done_callback(lambda done: self._keep_if_it_moved(key, done))
+            if len(self._reads) > _SHARED_READS:
+                self._reads.popitem(last=False)
+        return await asyncio.shield(reading)
+
+    def _keep_if_it_moved(self, key: tuple[str, int], done: asyncio.Task[_Frames]) -> None:
+        """The log only grows, so a read that moved on stays true. An empty one doesn't."""
+        if done.cancelled() or done.exception() or done.result().cursor == key[1]:
+            self._reads.pop(key, None)
+
+    async def _read(self, wanted: EventFilter, after: int) -> _Frames:
+        page = await self._client._blocking._store.aread(read_events, wanted, after)
+        text = "".join(f"id: {e['event_id']}\ndata: {json_line(e)}\n\n" for e in page.events)
+        last_id = page.events[-1]["event_id"] if page.events else None
+        return _Frames(text.encode(), last_id, page.cursor, page.caught_up)

@@ -1,0 +1,25 @@
+"""Arguments that several routes take."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated, cast
+
+from fastapi import Depends, Request
+
+from synthyard import AsyncClient
+from synthyard.errors import InputError
+
+
+async def _client(request: Request) -> AsyncClient:
+    return cast(AsyncClient, request.app.state.client)
+
+
+Yard = Annotated[AsyncClient, Depends(_client)]
+
+
+def pairs(given: Sequence[str], parameter: str) -> dict[str, str]:
+    split = [pair.partition("=") for pair in given]
+    if not all(key and equals for key, equals, _ in split):
+        raise InputError(f"A value of {parameter} is not a pair.", "Write each as KEY=VALUE.")
+    return {key: value for key, _, value in split}

@@ -1,0 +1,64 @@
+"""Listing, filling and searching corpora."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Annotated
+
+from fastapi import APIRouter, Query, UploadFile
+
+from synthyard.client.corpora import MOST_HITS
+from synthyard.corpus.reports import CorpusInfo, IngestReport, SearchResult
+from synthyard.errors import InputError
+from synthyard.jobs.spec import DEFAULT_POOL
+from synthyard_web.paging import Page, Paging
+from synthyard_web.routes.arguments import Yard
+
+router = APIRouter(prefix="/v1", tags=["corpora"])
+
+LONGEST_QUERY = 2000
+
+
+@router.get("/corpora")
+async def list_corpora(yard: Yard, window: Paging) -> Page[CorpusInfo]:
+    """By name."""
+    return window.page_by_name(await yard.corpora(), lambda corpus: corpus.name)
+
+
+@router.post("/corpora/{corpus:path}/files")
+async def upload_files(
+    yard: Yard,
+    corpus: str,
+    files: list[UploadFile],
+    graph_type: str | None = None,
+    pool: str = DEFAULT_POOL,
+    wait_for_embeddings: bool = True,
+) -> IngestReport:
+    """Add files to a corpus, which is made if it is new. It answers when they can be searched.
+
+    A file replaces one that was uploaded under its name before. A name is never read as a path.
+    """
+    names = Counter(file.filename or "" for file in files)
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise InputError(
+            f'Two of the files are named "{repeated[0]}".',
+            "Rename one, or put its folder in its name, as in 2025/notes.md.",
+        )
+    return await yard.ingest_bytes(
+        {file.filename or "": await file.read() for file in files},
+        corpus=corpus,
+        graph_type=graph_type,
+        pool=pool,
+        wait_for_embeddings=wait_for_embeddings,
+    )
+
+
+@router.get("/search")
+async def search(
+    yard: Yard,
+    corpus: str,
+    query: Annotated[str, Query(min_length=1, max_length=LONGEST_QUERY)],
+    k: Annotated[int, Query(ge=1, le=MOST_HITS)] = 10,
+) -> SearchResult:
+    """The best fact of each of the `k` best documents."""
+    return await yard.search(query, corpus=corpus, k=k)

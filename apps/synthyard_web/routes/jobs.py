@@ -1,0 +1,119 @@
+"""Enqueuing, listing and steering jobs, and reading their documents."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from synthyard import Document, JobSelector, JobStatus, Question
+from synthyard.documents.model import Format
+from synthyard.errors import InputError
+from synthyard.jobs.questions import MAX_ANSWER_LENGTH
+from synthyard.jobs.record import Status
+from synthyard.jobs.spec import parse_spec
+from synthyard_web.paging import Page, Paging
+from synthyard_web.remote_spec import JobRequest
+from synthyard_web.routes.arguments import Yard, pairs
+
+router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
+
+_MEDIA_TYPES = {
+    "md": "text/markdown",
+    "html": "text/html",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+}
+_WHEN = "A date, or a duration back from now, such as 15m."
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str = Field(min_length=1, max_length=MAX_ANSWER_LENGTH)
+    question_id: str | None = Field(default=None, description="Which, if the job has several.")
+
+
+@router.post("", status_code=201)
+async def enqueue_job(
+    yard: Yard,
+    job: JobRequest,
+    response: Response,
+    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=200)] = None,
+) -> JobStatus:
+    """Accept a job. Sent again with the same `Idempotency-Key`, it gives the same job."""
+    if idempotency_key and job.idempotency_key not in (None, idempotency_key):
+        raise InputError("Idempotency-Key and idempotency_key differ.", "Give only one of them.")
+    key = idempotency_key or job.idempotency_key
+    accepted = await yard.enqueue(parse_spec({**job.model_dump(), "idempotency_key": key}))
+    response.headers["Location"] = f"{router.prefix}/{accepted.job_id}"
+    return await accepted.status()
+
+
+@router.get("")
+async def list_jobs(
+    yard: Yard,
+    window: Paging,
+    status: Annotated[Sequence[Status], Query()] = (),
+    batch: str | None = None,
+    pool: str | None = None,
+    label: Annotated[Sequence[str], Query(max_length=50, description="KEY=VALUE")] = (),
+    since: Annotated[str | None, Query(description=_WHEN)] = None,
+    until: Annotated[str | None, Query(description=_WHEN)] = None,
+    children: Annotated[bool, Query(description="List super jobs' children too.")] = False,
+) -> Page[JobStatus]:
+    """Newest first."""
+    selector = JobSelector(
+        status=sorted(set(status)),
+        batch=batch,
+        pool=pool,
+        labels=pairs(label, "label"),
+        since=since,
+        until=until,
+        include_children=children,
+    )
+    found = await yard.jobs(selector, limit=window.limit + 1, before=window.cursor)
+    return window.page(found, lambda job: job.job_id)
+
+
+@router.get("/{job_id}")
+async def get_job(yard: Yard, job_id: str) -> JobStatus:
+    """The job with its children and spend, as `synthyard status --json` prints it."""
+    return await yard.status(job_id)
+
+
+@router.post("/{job_id}/answer")
+async def answer_job(yard: Yard, job_id: str, answer: Answer) -> Question:
+    """Answer the question that the job, or one of its children, waits on."""
+    return await yard.answer(job_id, answer.text, question_id=answer.question_id)
+
+
+@router.post("/{job_id}/cancel")
+async def cancel_job(yard: Yard, job_id: str) -> JobStatus:
+    """Stop the job, its children and the call under way."""
+    return await yard.cancel(job_id)
+
+
+@router.post("/{job_id}/retry")
+async def retry_job(yard: Yard, job_id: str) -> JobStatus:
+    """Go on with a failed or cancelled job from its last checkpoint."""
+    return await yard.retry(job_id)
+
+
+@router.get(
+    "/{job_id}/result",
+    response_model=Document,
+    responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
+)
+async def get_result(yard: Yard, job_id: str, format: Format = "json") -> Document | Response:
+    """The document, as `synthyard result` prints it. A job that has none gives 409."""
+    document = await yard.result(job_id)
+    if format == "json":
+        return document
+    return Response(
+        await asyncio.to_thread(document.export, format),
+        media_type=_MEDIA_TYPES[format],
+        headers={"Content-Disposition": f'attachment; filename="{document.job_id}.{format}"'},
+    )

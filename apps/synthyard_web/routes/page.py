@@ -1,0 +1,86 @@
+"""The page's files, and what only the page asks for. These routes are not public."""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from synthyard.documents.exports import wording
+from synthyard.documents.layout import grouped
+from synthyard.errors import NotFoundError
+from synthyard_web.routes.arguments import Yard
+
+router = APIRouter(include_in_schema=False)
+
+# Not the system's table, which may call a script plain text.
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+
+
+@cache
+def _page_files() -> dict[str, bytes]:
+    found = files("synthyard_web").joinpath("page").iterdir()
+    return {f.name: f.read_bytes() for f in found if PurePath(f.name).suffix in _MEDIA_TYPES}
+
+
+@router.api_route("/", methods=["GET", "HEAD"])
+async def index() -> Response:
+    return await page_file("index.html")
+
+
+@router.get("/page/{name}")
+async def page_file(name: str) -> Response:
+    if name not in _page_files():
+        raise NotFoundError("The page has no such file.", "Load the page again.")
+    return Response(_page_files()[name], media_type=_MEDIA_TYPES[PurePath(name).suffix])
+
+
+@router.get("/page/data/choices")
+def choices(yard: Yard) -> dict[str, Any]:
+    settings, reports = yard.settings, yard._blocking._registry.reports
+    return {
+        "model": settings.model,
+        "providers": sorted({task["provider_id"] for r in reports for task in r.agentic_tasks}),
+        "personas": sorted(settings.personas),
+        "sources": sorted(settings.sources),
+        "max_upload_mb": settings.max_upload_mb,
+    }
+
+
+@router.get("/page/data/jobs/{job_id}/document")
+async def laid_out_document(yard: Yard, job_id: str) -> dict[str, Any]:
+    """With its checked layout, so that the page parses no Markdown of a model's."""
+    document = await yard.result(job_id)
+    return {
+        **document.model_dump(mode="json", exclude={"markdown", "sentences"}),
+        "groups": grouped(document.layout),
+        "numbers": wording.reference_numbers(document),
+        "whereabouts": {n: wording.whereabouts(c) for n, c in document.citations.items()},
+        "partial_notice": wording.partial_notice(document),
+        "caveat": wording.CAVEAT,
+    }
+
+
+@router.get("/page/data/jobs/{job_id}/calls")
+async def tool_calls(yard: Yard, job_id: str) -> list[dict[str, Any]]:
+    """What was asked of the tools. Events leave that out, since they hold no text."""
+    return [
+        {
+            "job_id": step.job_id,
+            "tool": step.tool,
+            "outcome": step.outcome,
+            "facts": len(step.facts),
+            "arguments": {k: v for k, v in step.arguments.items() if k != "markdown"},
+            "answer": step.answer,
+        }
+        for step in await yard.trace(job_id)
+        if step.tool
+    ]

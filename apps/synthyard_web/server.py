@@ -1,0 +1,75 @@
+"""Listening, and stopping."""
+
+from __future__ import annotations
+
+import socket
+from typing import Self
+
+import uvicorn
+
+from synthyard import AsyncClient
+from synthyard.errors import InputError
+from synthyard.settings import Settings
+from synthyard_web.app import create_app
+from synthyard_web.feed import Feed
+from synthyard_web.guards import is_loopback
+
+_GRACE_SECONDS = 5
+
+
+class WebServer(uvicorn.Server):
+    """Entering it takes the port, so that a refusal comes before anything else is started."""
+
+    def __init__(self, client: AsyncClient) -> None:
+        self._settings = client.settings
+        self.feed = Feed(client)
+        config = uvicorn.Config(
+            create_app(client, self.feed),
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            server_header=False,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        super().__init__(config)
+
+    def __enter__(self) -> Self:
+        self._socket = _listen(self._settings)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._socket.close()
+
+    @property
+    def url(self) -> str:
+        host, port = self._socket.getsockname()[:2]
+        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        super().run([self._socket])
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self.feed.close()
+        await super().shutdown(sockets)
+
+
+def _listen(settings: Settings) -> socket.socket:
+    host, port = settings.serve_host.strip("[]"), settings.serve_port
+    if not (is_loopback(host) or settings.api_token):
+        raise InputError(
+            f"Others can reach {host}, and no token is set, so the server won't listen there.",
+            "Set SYNTHYARD_API_TOKEN, for example to the output of `openssl rand -hex 24`, "
+            "or leave --host out to listen on loopback.",
+        )
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, TypeError, UnicodeError) as error:
+        reason = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise InputError(
+            f"The server can't listen on {host} port {port}: {reason}.",
+            "Choose another with --port N or --host ADDRESS.",
+        ) from None
+    # Connections inherit it. Without it, a reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
