@@ -89,6 +89,25 @@ async def test_a_limit_too_small_for_one_call_makes_none(rig, standin):
     assert not standin.requests
 
 
+async def test_the_only_call_that_a_limit_allows_may_be_a_search(rig, standin):
+    agent = rig.start(token_budget=1_400)
+    with agent.budget.exploring():
+        messages = answered(QUESTION, await agent.ask(), FACTS)
+        with pytest.raises(BudgetLow):
+            await agent.ask(messages)
+
+    assert len(standin.requests) == 1
+    assert agent.budget.words_affordable == 266
+
+
+async def test_a_server_that_counts_past_the_bound_raises_later_bounds(rig):
+    budget = rig.start(token_budget=15_000).budget
+    await budget.settle(await budget.reserve(1_000, 300), Usage(9_000, 100))
+
+    with pytest.raises(BudgetExhausted):
+        await budget.reserve(1_000, 300)
+
+
 async def test_parallel_children_share_one_limit_and_leave_enough_to_combine(rigs, standin):
     standin.script = explore_or_write
     parent = rigs.add_job(workflow="super_synthesize", max_cost_usd=0.8)

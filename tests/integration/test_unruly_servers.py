@@ -69,13 +69,13 @@ async def test_retry_after_is_obeyed(rig, standin, model):
 
 @every_vendor
 async def test_a_stall_ends_at_the_timeout_and_counts_as_an_estimate(rig, standin, model):
-    rig.configure(model_timeout=0.3, model_retries=0)
+    rig.configure(model_timeout=0.3)
     standin.script = lambda _: Fault("stall")
     agent = rig.start(model)
 
     with pytest.raises(PassingFault, match="SYNTHYARD_MODEL_TIMEOUT"):
         await agent.ask()
-    assert rig.spend(agent.job_id).estimated
+    assert (rig.spend(agent.job_id).calls, rig.spend(agent.job_id).estimated) == (1, True)
 
 
 async def test_no_client_gives_up_on_a_call_of_three_minutes(rig, standin):

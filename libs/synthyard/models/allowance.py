@@ -10,9 +10,9 @@ from synthyard.models.usage import Usage
 
 # Below this a reply can hardly hold a tool call, let alone a document.
 LEAST_OUTPUT = 256
-_LEAST_WRITING = 600
+_LEAST_WRITING = 800
 # The most of a small budget that is kept back for the document's own tokens.
-_WRITING_PART = 0.25
+_WRITING_PART = 0.15
 # A lost call counts at its bound, so one call may put only a part of the budget at stake.
 _STAKE_EXPLORING = 0.15
 _STAKE_WRITING = 0.5
@@ -75,7 +75,7 @@ class Room:
     def _output_before_writing(self, ask: Ask, writing: int) -> int:
         """The most that this call can put out and still leave enough to write after it."""
         likely = ask.likely or Usage(ask.input_tokens, LEAST_OUTPUT)
-        kept_back = self.price.at_most(ask.input_tokens + ask.growth_tokens, writing)
+        kept_back = self.price.at_most(likely.input_tokens + ask.growth_tokens, writing)
         likely_writing = self.price.at_most(
             likely.input_tokens + ask.growth_tokens // 2, writing // 2
         )

@@ -82,6 +82,11 @@ class Budget:
         self._spender: Spender | None = None
         # The part of this agent's tightest share that was left at its last call; None if no limit.
         self.share_left: float | None = None
+        # After BudgetLow: the longest document that what was kept back can pay for.
+        self.words_affordable: int | None = None
+        self._has_called = False
+        # By how much a server has counted more input than was reserved. Later bounds allow for it.
+        self._overrun = 0
 
     @contextmanager
     def exploring(self) -> Iterator[None]:
@@ -119,11 +124,13 @@ class Budget:
 
         It waits while other calls hold what it needs, and raises BudgetLow or BudgetExhausted.
         """
+        # With no fact to cite, the one call that a small limit allows is better spent on a search.
+        has_material = self._has_called or bool(self._launch.evidence.shown)
         ask = Ask(
-            input_tokens=input_tokens,
+            input_tokens=input_tokens + self._overrun,
             max_output_tokens=max_output_tokens,
             writing_tokens=self._writing_tokens,
-            exploring=_exploring.get(),
+            exploring=_exploring.get() and has_material,
             least_output_tokens=least_output_tokens,
             likely=likely,
             growth_tokens=growth_tokens,
@@ -131,9 +138,10 @@ class Budget:
         pause = 0.02
         while isinstance(answer := await self._attempt.write(self._try_reserve, ask), _Refusal):
             if not answer.is_passing:
-                raise self._stop(answer.limit, exploring=ask.exploring)
+                raise self._stop(answer.limit, exploring=_exploring.get())
             await self._attempt.step_boundary()
             await asyncio.sleep(pause := min(pause * 1.5, _LONGEST_POLL))
+        self._has_called = True
         return answer
 
     async def settle(
@@ -155,6 +163,7 @@ class Budget:
             cost_usd, estimated = reservation.cost_usd, True
         elif cost_usd is None and self._price:
             cost_usd = round(self._price.of(usage), 10)
+        self._overrun += max(usage.input_tokens - reservation.input_tokens, 0)
         seconds = round(time.monotonic() - reservation.started, 3)
         figures = {**asdict(usage), "cost_usd": cost_usd, "seconds": seconds}
         row = {**figures, "state": "estimated" if estimated else "settled"}
@@ -185,13 +194,17 @@ class Budget:
         if rooms:
             self.share_left = min(_part_left(room) for room in rooms)
         if refusal := _refusal(rooms, ask):
+            if not refusal.is_passing:
+                writing = min(room.writing_tokens(ask) for room in rooms)
+                self.words_affordable = writing // _TOKENS_PER_WORD
             return refusal
         output = min((room.output_allowed(ask) for room in rooms), default=ask.max_output_tokens)
         return self._insert(connection, Usage(ask.input_tokens, output))
 
     def _insert(self, connection: sa.Connection, bound: Usage) -> Reservation:
         job = self._attempt.job
-        cost = self._price and self._price.at_most(bound.input_tokens, bound.output_tokens)
+        price = self._price
+        cost = price.at_most(bound.input_tokens, bound.output_tokens) if price else None
         call_id = f"{job.attempt:04d}-{next(_serial):09d}"
         row = {
             "job_id": job.id,

@@ -18,7 +18,7 @@ from synthyard.models import replies
 from synthyard.models.breakpoints import has_notes
 from synthyard.models.budget import Budget, Reservation
 from synthyard.models.clients import Binding, VendorClient, client_for
-from synthyard.models.faults import TooMuchOutput, diagnose
+from synthyard.models.faults import Stalled, TooMuchOutput, diagnose
 from synthyard.models.marks import noted
 from synthyard.models.names import setting_key
 from synthyard.models.rate import take_slot
@@ -178,7 +178,8 @@ class Caller:
     async def _back_off(self, fault: PassingFault, failures: int) -> None:
         backoff = self._settings.retry_delay * 2 ** (failures - 1) * random.uniform(0.25, 0.5)
         wait = (fault.retry_after or 0) + backoff
-        if failures > self._settings.model_retries or wait > _LONGEST_WAIT_IN_PLACE:
+        is_slow = isinstance(fault, Stalled) or wait > _LONGEST_WAIT_IN_PLACE
+        if is_slow or failures > self._settings.model_retries:
             raise fault
         self.attempt.events.warning(
             "model.retry", model=self.model, cause=fault.cause, wait_seconds=round(wait, 2)

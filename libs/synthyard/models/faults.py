@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from json import JSONDecodeError
+from typing import Any
 
 from langchain_core import exceptions as langchain
 
@@ -69,6 +70,10 @@ class TooMuchOutput(ContextOverflow):
     """The server can't give as much output as was allowed. A lower limit may pass."""
 
 
+class Stalled(PassingFault):
+    """No answer came in time. Each try takes that long, so only the job's own retries apply."""
+
+
 @dataclass(frozen=True)
 class Diagnosis:
     error: SynthyardError
@@ -95,7 +100,7 @@ def diagnose(error: Exception, model: str, timeout: float) -> Diagnosis:
     if "Timeout" in kinds:
         cause = f"{model} gave no answer within {timeout:g} s."
         fix = "If the model is merely slow, raise SYNTHYARD_MODEL_TIMEOUT."
-        return Diagnosis(PassingFault(cause, fix), maybe_billed=True)
+        return Diagnosis(Stalled(cause, fix), maybe_billed=True)
     if _is_broken_reply(chain, kinds):
         cause = f"The reply of {model} was cut short or unreadable: {detail}"
         fix = f"If it keeps happening, check the network and {_url_variable(model)}."
@@ -190,7 +195,7 @@ def _status_of(error: BaseException) -> int | None:
 
 def _retry_after(chain: list[BaseException], text: str) -> float | None:
     responses = (getattr(cause, "response", None) for cause in chain)
-    headers = next(filter(None, (getattr(found, "headers", None) for found in responses)), {})
+    headers: Any = next(filter(None, (getattr(r, "headers", None) for r in responses)), {})
     in_body = _RETRY_DELAY.search(text)
     value = headers.get("retry-after") or (in_body and in_body[1])
     if not value:

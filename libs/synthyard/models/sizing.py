@@ -18,7 +18,7 @@ from synthyard.models.usage import Usage
 # What a vendor adds around each message, and to explain the use of tools.
 _MESSAGE_OVERHEAD = 24
 _REQUEST_OVERHEAD = 700
-_LEAST_GROWTH = 1_500
+_LEAST_GROWTH = 1_000
 # Every vocabulary joins a space to the letter after it, and a vowel to a common consonant.
 _JOINED = re.compile(
     rb" (?=[A-Za-z])|[bcdfghlmnprstvw][aeiou]|[aeiou][cdlmnprst]|[cstw]h|\": ?\"|\", ?\""
@@ -56,12 +56,12 @@ def size_request(preamble: str, messages: Sequence[BaseMessage]) -> RequestSize:
     at, before = next(counts, (0, None))
     if before is None:
         bound = _REQUEST_OVERHEAD + _preamble_bound(preamble) + _bound_of(texts)
-        return RequestSize(sha256, intact, bound, Usage(bound * 2 // 3, 200), _LEAST_GROWTH)
+        return RequestSize(sha256, intact, bound, Usage(bound // 2, 200), _LEAST_GROWTH)
     # Hidden reasoning is not in the reply's text, yet can be read again as input.
     added = max(_bound_of([texts[at]]), before.output_tokens + _MESSAGE_OVERHEAD)
     added += _bound_of(texts[at + 1 :])
     added += _bound_of([texts[early] for early in range(at) if is_unstable(messages[early])])
-    likely = _likely_after(before, added * 2 // 3)
+    likely = _likely_after(before, added // 2)
     return RequestSize(
         sha256, intact, before.input_tokens + added, likely, max(added, _LEAST_GROWTH)
     )

@@ -84,9 +84,12 @@ class Anthropic(Dialect):
 
     def streamed(self, request: Request, reply: Reply, usage: Usage) -> Iterator[str]:
         message = self.whole(request, reply, usage)
-        opening = {"content": [], "stop_reason": None}
+        opening: Json = {"content": [], "stop_reason": None}
         opening["usage"] = {**message["usage"], "output_tokens": 1}
-        events = [{"type": "message_start", "message": {**message, **opening}}, {"type": "ping"}]
+        events: list[Json] = [
+            {"type": "message_start", "message": {**message, **opening}},
+            {"type": "ping"},
+        ]
         for index, block in enumerate(message["content"]):
             events += _block_events(index, block)
         delta = {"stop_reason": message["stop_reason"], "stop_sequence": None}

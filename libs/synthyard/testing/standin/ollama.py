@@ -59,7 +59,7 @@ class Ollama(Dialect):
     def streamed(self, request: Request, reply: Reply, usage: Usage) -> Iterator[str]:
         last = self.whole(request, reply, usage)
         message, empty = last["message"], {"role": "assistant", "content": ""}
-        parts = [
+        parts: list[Json] = [
             {name: part}
             for name in ("thinking", "content")
             for part in pieces(message.get(name, ""))

@@ -75,8 +75,9 @@ class OpenAIResponses(OpenAI):
 
     def streamed(self, request: Request, reply: Reply, usage: Usage) -> Iterator[str]:
         response = self.whole(request, reply, usage)
-        opening = {**response, "status": "in_progress", "output": [], "usage": None}
-        events = [("created", {"response": {**opening, "incomplete_details": None}})]
+        opening: Json = {**response, "status": "in_progress", "output": [], "usage": None}
+        opening["incomplete_details"] = None
+        events: list[tuple[str, Json]] = [("created", {"response": opening})]
         for index, item in enumerate(response["output"]):
             events += [(name, {"output_index": index, **data}) for name, data in _events(item)]
         events.append((response["status"], {"response": response}))
