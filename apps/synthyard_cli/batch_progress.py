@@ -20,7 +20,9 @@ _LINE_EVERY = 10.0
 _LONGEST_CAUSE = 160
 
 
-def wait_with_progress(client: Client, job_ids: Sequence[str]) -> list[JobStatus]:
+def wait_with_progress(
+    client: Client, job_ids: Sequence[str], *, is_served_here: bool = False
+) -> list[JobStatus]:
     from synthyard.jobs.waiting import still_moving
     from synthyard.models.ledger import Spend, spend_by_job
 
@@ -40,7 +42,7 @@ def wait_with_progress(client: Client, job_ids: Sequence[str]) -> list[JobStatus
             # Counting a very large batch must not take the store from its workers.
             due_at = began_at + max(every, 10 * (time.monotonic() - began_at))
 
-        return client._wait(job_ids, on_poll=poll)
+        return client._wait(job_ids, on_poll=poll, is_served_here=is_served_here)
 
 
 def _time_left(seconds: float, done_meanwhile: int, left: int) -> str:

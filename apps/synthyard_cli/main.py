@@ -58,7 +58,12 @@ class _LazyGroup(click.Group):
             return None
         module = import_module(f"synthyard_cli.commands.{_COMMANDS[cmd_name]}")
         commands = (value for value in vars(module).values() if isinstance(value, click.Command))
-        return next(command for command in commands if command.name == cmd_name)
+        command = next(command for command in commands if command.name == cmd_name)
+        if ctx.resilient_parsing:
+            from synthyard_cli.completion import with_completions
+
+            return with_completions(command)
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

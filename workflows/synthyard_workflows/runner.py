@@ -22,6 +22,7 @@ from synthyard.events.record import record_event
 from synthyard.jobs.attempt import Attempt, Ending
 from synthyard.jobs.holds import fail_or_pause
 from synthyard.jobs.record import JobRecord
+from synthyard.jobs.state_versions import leave_for_another
 from synthyard.jobs.transitions import finish, requeue
 from synthyard.plugins.registry import PluginRegistry
 from synthyard.settings import Settings
@@ -46,7 +47,7 @@ async def run_attempt(attempt: Attempt, registry: PluginRegistry) -> bool:
         )
         await workflow(flow, attempt.job.id)
     except UnresumableState as reason:
-        ending, is_resumable = partial(requeue, note=str(reason)), False
+        ending, is_resumable = partial(leave_for_another, reason=str(reason)), False
     except asyncio.CancelledError:
         ending = ending_for(PassingFault("The job was interrupted."), attempt.settings)
     except (Exception, SystemExit) as error:

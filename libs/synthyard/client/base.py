@@ -92,6 +92,11 @@ class AsyncClientBase:
     _blocking: Any
 
 
+def abandon_when(given_up: threading.Event) -> None:
+    """Make this thread's waits raise CancelledError once the event is set."""
+    _abandoned.set(given_up)
+
+
 async def in_own_thread(work: Callable[[], T]) -> T:
     """Run blocking work. It may wait for hours, so it takes no thread from a bounded pool."""
     done: Future[T] = Future()
@@ -100,7 +105,7 @@ async def in_own_thread(work: Callable[[], T]) -> T:
     def run() -> None:
         if not done.set_running_or_notify_cancel():
             return
-        _abandoned.set(abandoned)
+        abandon_when(abandoned)
         try:
             done.set_result(work())
         except BaseException as error:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import logging
+import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from asyncio import CancelledError
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
 
-from synthyard.client.base import AsyncClientBase, ClientBase, twin
+from synthyard.client.base import AsyncClientBase, ClientBase, abandon_when, twin
 from synthyard.errors import InputError, UnavailableError
 from synthyard.jobs.admission import NewJob, insert_jobs
 from synthyard.jobs.control import cancel_job, retry_job
@@ -33,6 +37,7 @@ _OUTAGE_PATIENCE = 60.0
 _FIRST_NOTE_AFTER = 2.0
 _NOTE_EVERY = 5.0
 _SERVING_CHECK_EVERY = 0.5
+_OWN_JOBS_AT_ONCE = 4
 
 
 class Jobs(ClientBase):
@@ -149,6 +154,27 @@ class Jobs(ClientBase):
                     on_poll()
 
             return self._wait([job_id], on_poll=poll, is_served_here=True)[0]
+
+    @contextmanager
+    def _working_on(self, job_ids: Sequence[JobId]) -> Iterator[None]:
+        """Do these jobs in the background if nobody serves their pool, and no other jobs."""
+        left, stop = deque(job_ids), threading.Event()
+
+        def work() -> None:
+            abandon_when(stop)
+            with suppress(IndexError, CancelledError):
+                while not stop.is_set():
+                    self._await_job(left.popleft())
+
+        threads = [threading.Thread(target=work, daemon=True) for _ in range(_OWN_JOBS_AT_ONCE)]
+        for thread in threads:
+            thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            for thread in threads:
+                thread.join()
 
     def _wait(
         self,

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import structlog
 from structlog.typing import EventDict, FilteringBoundLogger
 
-from synthyard.events.record import event_row
+from synthyard.events.record import LAUNCH, event_row
 
 EventLogger: TypeAlias = FilteringBoundLogger
 
@@ -21,7 +21,9 @@ def event_logger(sink: Callable[[dict[str, Any]], None], **bound: Any) -> EventL
         # A plugin may log any object, and one that JSON refuses would fail the next checkpoint.
         text = json.dumps({**event, **bound}, default=str, skipkeys=True)
         fields = json.loads(text, parse_constant=str)
-        sink(event_row(str(fields.pop("event")), level, fields.pop("job_id", None), fields))
+        if (name := str(fields.pop("event"))) == LAUNCH:
+            raise ValueError(f"Only the dispatcher logs {LAUNCH}. Give the event another name.")
+        sink(event_row(name, level, fields.pop("job_id", None), fields))
         raise structlog.DropEvent
 
     wrapper = structlog.make_filtering_bound_logger("info")

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from synthyard.store.tables.events import events
 
 PENDING_EVENTS = "synthyard.events"
+LAUNCH = "agent.launch"
 _INSERT = events.insert().inline()
 
 
@@ -28,7 +29,9 @@ def record_event(
 
 
 def event_row(event: str, level: str, job_id: str | None, fields: dict[str, Any]) -> dict[str, Any]:
-    return {"at": time.time(), "event": event, "level": level, "job_id": job_id, "fields": fields}
+    row = {"at": time.time(), "event": event, "level": level, "job_id": job_id, "fields": fields}
+    applied = fields.get("system_prompt_applied") if event == LAUNCH else None
+    return {**row, "system_prompt_applied": applied}
 
 
 def insert_events(connection: sa.Connection, rows: list[dict[str, Any]]) -> None:

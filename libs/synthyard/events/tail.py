@@ -11,7 +11,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from synthyard.events.record import public_event
+from synthyard.events.record import LAUNCH, public_event
 from synthyard.jobs.record import JobId
 from synthyard.jobs.selection import JobSelector
 from synthyard.store.tables.events import events
@@ -51,7 +51,10 @@ class EventFilter:
             query = query.where(
                 events.c.job_id.in_(sa.select(tree.c.id).where(tree.c.root_id.in_(roots)))
             )
-        if self.names:
+        applied = str(self.where.get("system_prompt_applied")).lower()
+        if applied in ("true", "false") and set(self.names) <= {LAUNCH}:
+            query = query.where(events.c.system_prompt_applied == (applied == "true"))
+        elif self.names:
             query = query.where(events.c.event.in_(self.names))
         if self.since:
             query = query.where(events.c.at >= self.since.timestamp())

@@ -21,6 +21,7 @@ from synthyard.jobs.record import (
     get_job,
 )
 from synthyard.jobs.spec import Priority
+from synthyard.jobs.state_versions import reasons_declined
 from synthyard.models.ledger import Spend, spend_by_job, spend_by_model
 from synthyard.pools.roster import served_pools, unserved_note
 from synthyard.store.tables.jobs import holds, jobs, questions
@@ -145,6 +146,7 @@ class _Obstacles:
 
     def __init__(self, connection: sa.Connection) -> None:
         self._connection = connection
+        self._declined = reasons_declined(connection)
         self._served = served_pools(connection)
         self._holds = {
             (row.kind, row.name): row.reason for row in connection.execute(holds.select())
@@ -168,4 +170,5 @@ class _Obstacles:
                     return str(self._holds[held])
         if not self._served & {(job.pool, None), (job.pool, job.root_id)}:
             return unserved_note(job.pool)
-        return job.note
+        is_queued = job.status == "queued"
+        return (is_queued and self._declined.get((job.pool, job.state_key))) or job.note

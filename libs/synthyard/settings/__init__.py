@@ -43,7 +43,7 @@ class Settings(
 def load_settings(*, config: str | Path | None = None, **given: Any) -> Settings:
     """Read the settings. An argument that is None counts as not given."""
     path = _find_config(config or os.environ.get("SYNTHYARD_CONFIG"))
-    from_file = _read_config(path) if path else {}
+    from_file = read_toml(path, "Correct --config or SYNTHYARD_CONFIG.") if path else {}
     if path and isinstance(from_file.get("home"), str):
         from_file["home"] = path.parent / Path(from_file["home"]).expanduser()
     arguments = {name: value for name, value in given.items() if value is not None}
@@ -67,13 +67,12 @@ def _find_config(named: str | Path | None) -> Path | None:
     return next((path for path in candidates if os.access(path, os.F_OK)), None)
 
 
-def _read_config(path: Path) -> dict[str, Any]:
+def read_toml(path: Path, fix_if_missing: str) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(
-            f"The settings file {path} can't be read: {error.strerror}.",
-            "Correct --config or SYNTHYARD_CONFIG.",
+            f"{path.absolute()} can't be read: {error.strerror}.", fix_if_missing
         ) from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(

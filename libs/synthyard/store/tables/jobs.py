@@ -130,3 +130,12 @@ holds = sa.Table(
     sa.Column("reason", Text, nullable=False),
     sa.Column("since", Moment, nullable=False),
 )
+
+declined_states = sa.Table(
+    "declined_states",
+    metadata,
+    sa.Column("worker_id", Text, primary_key=True),
+    sa.Column("state_key", Text, primary_key=True),
+    sa.Column("pool", Text, nullable=False),
+    sa.Column("reason", Text, nullable=False),
+)

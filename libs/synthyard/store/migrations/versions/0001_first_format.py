@@ -155,6 +155,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("corpus_id", "model", "digest", name="pk_corpus_vectors"),
     )
     op.create_table(
+        "declined_states",
+        sa.Column("worker_id", sa.Text(), nullable=False),
+        sa.Column("state_key", sa.Text(), nullable=False),
+        sa.Column("pool", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("worker_id", "state_key", name="pk_declined_states"),
+    )
+    op.create_table(
         "documents",
         sa.Column("job_id", sa.Text(), nullable=False),
         sa.Column("content", sa.JSON(), nullable=False),
@@ -170,11 +178,19 @@ def upgrade() -> None:
         sa.Column("level", sa.Text(), nullable=False),
         sa.Column("job_id", sa.Text(), nullable=True),
         sa.Column("fields", sa.JSON(), nullable=False),
+        sa.Column("system_prompt_applied", sa.Boolean(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_events"),
         sqlite_autoincrement=True,
     )
     op.create_index("ix_events_event_id", "events", ["event", "id"])
     op.create_index("ix_events_job_id_id", "events", ["job_id", "id"])
+    op.create_index(
+        "ix_events_system_prompt_applied_id",
+        "events",
+        ["system_prompt_applied", "id"],
+        sqlite_where=sa.text("system_prompt_applied IS NOT NULL"),
+        postgresql_where=sa.text("system_prompt_applied IS NOT NULL"),
+    )
     op.create_table(
         "evidence",
         sa.Column("job_id", sa.Text(), nullable=False),
@@ -331,6 +347,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job_id", "call_id", name="pk_model_replies"),
     )
     op.create_table(
+        "pool_sizes",
+        sa.Column("pool", sa.Text(), nullable=False),
+        sa.Column("processes", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("pool", name="pk_pool_sizes"),
+    )
+    op.create_table(
         "prompt_texts",
         sa.Column("sha256", sa.Text(), nullable=False),
         sa.Column("text", sa.JSON(), nullable=False),
@@ -387,6 +409,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name="pk_store_facts"),
     )
     op.create_table(
+        "supervisors",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("pool", sa.Text(), nullable=False),
+        sa.Column("slots", sa.Integer(), nullable=False),
+        sa.Column("fewest", sa.Integer(), nullable=False),
+        sa.Column("most", sa.Integer(), nullable=False),
+        sa.Column("draining", sa.Boolean(), nullable=False),
+        sa.Column("lease_until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_supervisors"),
+    )
+    op.create_table(
         "task_results",
         sa.Column("job_id", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
@@ -418,6 +451,7 @@ def upgrade() -> None:
         sa.Column("slots", sa.Integer(), nullable=False),
         sa.Column("version", sa.Text(), nullable=False),
         sa.Column("only_root_id", sa.Text(), nullable=True),
+        sa.Column("supervisor_id", sa.Text(), nullable=True),
         sa.Column("draining", sa.Boolean(), nullable=False),
         sa.Column("started_at", sa.Double(), nullable=False),
         sa.Column("lease_until", sa.Double(), nullable=False),
