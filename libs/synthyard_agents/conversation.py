@@ -141,9 +141,11 @@ class Conversation:
         self, lapse: lapses.Lapse, added: Sequence[BaseMessage], progress: Progress
     ) -> Step:
         progress.lapses += 1
-        allowed = 0 if lapse is lapses.REFUSAL else self._launch.settings.max_corrections
+        allowed = self._corrections_allowed(lapse)
         if progress.lapses <= allowed:
             return Step("think", added)
+        if lapse is lapses.PROSE and (output := await self._hand_in_prose(added[0].text)):
+            return _ending(output, progress)
         if progress.limit:
             return await self._end_at_limit(progress)
         if draft := self._toolbox.submissions.sent_back():
@@ -154,6 +156,22 @@ class Conversation:
         progress.failure = [cause, lapse.fix, lapse.kind]
         progress.failed_attempt = self._launch.attempt.number
         return Step("think", added)
+
+    def _corrections_allowed(self, lapse: lapses.Lapse) -> int:
+        if lapse is lapses.REFUSAL:
+            return 0
+        allowed = self._launch.settings.max_corrections
+        # With a whole draft in hand, little is to be won by paying for more.
+        return min(allowed, 1) if self._toolbox.submissions.sent_back() else allowed
+
+    async def _hand_in_prose(self, text: str) -> dict[str, Any] | None:
+        """Some models write a cited document, and can't be brought to put it in a tool call."""
+        submissions = self._toolbox.submissions
+        cites_evidence = any(f"[{fact_id}]" in text for fact_id in self._launch.evidence.shown)
+        if submissions.sent_back() or not cites_evidence:
+            return None
+        await self._toolbox.call(FINISH_TOOL, {"title": "", "markdown": text}, place="prose")
+        return submissions.accepted() or submissions.sent_back()
 
     def _raise_stored_failure(self, progress: Progress) -> None:
         if not progress.failure:

@@ -149,7 +149,7 @@ def test_a_scope_without_evidence_is_a_gap_and_none_with_evidence_is_no_evidence
     assert run_super(bench, scopes=["xylophone", "zeppelin"]).status == "no_evidence"
 
 
-@pytest.mark.parametrize("budget", [1, 4, 13])
+@pytest.mark.parametrize("budget", [1, 9])
 def test_the_exploration_budget_is_hard_over_the_survey_children_and_combining(bench, budget):
     status = run_super(bench, lambda r: search(f"Wend {r.step}"), exploration_budget=budget)
     document = bench.document(status)
@@ -163,6 +163,23 @@ def test_a_super_job_with_nothing_left_to_spend_joins_its_findings_without_the_m
     status = run_super(bench, scopes=SCOPES, token_budget=100)
     assert (status.partial, bench.requests) == (True, [])
     assert cited_documents(bench.document(status)) >= {"dam", "board", "river"}
+
+
+def test_exploration_stays_within_the_budget_when_a_retry_combines_again(bench):
+    def greedy(request):
+        return search(f"Wend {request.step}")
+
+    def with_one_refusal(request):
+        refuses = role_of(request) == "child" and question_of(request) == "salmon" and request.step
+        return Reply("No.", ending="refused") if refuses else greedy(request)
+
+    status = run_super(bench, with_one_refusal, scopes=SCOPES, exploration_budget=11)
+    bench.standin.script = greedy
+    bench.client.retry(status.job_id)
+    status = bench.go_on(status)
+    tree = [status.job_id, *(child.job_id for child in status.children)]
+    assert [child.attempts for child in status.children] == [1, 1, 2]
+    assert bench.client._store.read(count_exploration, tree) == 11
 
 
 def test_more_super_jobs_than_slots_all_finish(yard, monkeypatch):

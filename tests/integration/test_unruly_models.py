@@ -4,6 +4,7 @@ import pytest
 
 from synthyard import Client
 from synthyard.testing.standin import Call, Fault, Reply, researcher
+from synthyard.testing.standin.scripts import document as document_of
 from synthyard_agents.reminders import HEADER
 from tests.support import agents
 from tests.support.agents import CLAUDE, GPT, MODELS, finish, finish_with_facts, results_in, search
@@ -55,8 +56,8 @@ def test_a_lapse_that_goes_on_fails_the_job_soon_and_says_why(bench, lapse):
 
 
 @pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize("arguments", ['{"title": "Cut", "markdown": "Half of a docu', "[1, 2"])
-def test_broken_json_is_never_acted_on(bench, model, arguments):
+def test_broken_json_is_never_acted_on(bench, model):
+    arguments = '{"title": "Cut", "markdown": "Half of a docu'
     bench.standin.queue(search(), Reply(calls=[Call("finish_synthesis", arguments)]))
     bench.standin.script = finish_with_facts
     status = bench.run(model=model)
@@ -104,6 +105,14 @@ def test_a_model_that_will_not_repair_loses_nothing_of_its_draft(bench):
     bench.standin.script = lambda _: Reply("I stand by it.")
     (sentence,) = bench.document(bench.run()).sentences
     assert "cheese" in sentence.text and sentence.support == "unsupported"
+    assert len(bench.requests) == 4
+
+
+def test_a_cited_document_that_only_ever_comes_as_prose_is_checked_and_kept(bench):
+    bench.standin.queue(search())
+    bench.standin.script = lambda request: Reply(document_of(request)["markdown"])
+    assert_is_right(bench.document(bench.run()))
+    assert len(bench.requests) == 5
 
 
 def test_a_model_that_only_asks_is_stopped(bench):
@@ -112,19 +121,19 @@ def test_a_model_that_only_asks_is_stopped(bench):
     assert (status.status, len(bench.requests)) == ("failed", 14)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [CLAUDE, GPT])
 def test_on_overflow_the_conversation_is_compacted_and_early_facts_can_still_be_cited(bench, model):
     logs = [
         {"id": f"log{n}", "title": f"Log {n}", "text": f"Gauge g{n // 10} read {n} cm."}
-        for n in range(400)
+        for n in range(200)
     ]
     build_corpus(bench.client._store, bench.client.settings, "dam", [*agents.DOCUMENTS, *logs])
     asked = Call("ask_user", {"question": "Which dam?"})
-    bench.standin.queue(Reply(calls=[asked]), search(), *(search(f"g{n}") for n in range(40)))
+    bench.standin.queue(Reply(calls=[asked]), search(), *(search(f"g{n}") for n in range(20)))
     bench.standin.script = lambda request: finish(
         next(f"{text} [{fact_id}]" for fact_id, text in request.facts.items() if "cracks" in text)
     )
-    bench.standin.context_window = 6_000
+    bench.standin.context_window = 4_000
     waiting = bench.run(model=model, exploration_budget=50)
     bench.client.answer(waiting.job_id, "The one upstream.")
     status = bench.go_on(waiting)

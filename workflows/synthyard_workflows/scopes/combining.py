@@ -9,7 +9,6 @@ from synthyard.jobs.tool_calls import count_exploration
 from synthyard_workflows.dispatcher import dispatch
 from synthyard_workflows.draft import Draft
 from synthyard_workflows.flow import Flow, Outcome
-from synthyard_workflows.scopes import shares
 from synthyard_workflows.scopes.findings import load_syntheses, take_in
 from synthyard_workflows.scopes.missing import has_failed, nothing_to_combine
 from synthyard_workflows.scopes.planning import Plan
@@ -30,9 +29,10 @@ async def combine_children(flow: Flow, plan: Plan, outcomes: list[Outcome]) -> D
 
 
 async def share_for_combining(flow: Flow, children: list[JobId], set_aside: int) -> int:
-    total = flow.job.spec.exploration_budget
+    """All that is left, or half of it if a retry may have to combine once more."""
     spent = await flow.attempt.read(count_exploration, [flow.job.id, *children])
-    return max(min(shares.combining_share(total), total - spent - set_aside), 0)
+    left = max(flow.job.spec.exploration_budget - spent - set_aside, 0)
+    return left // 2 if set_aside else left
 
 
 async def combine(

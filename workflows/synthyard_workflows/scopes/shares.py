@@ -14,14 +14,11 @@ def survey_share(total: int, fewest_children: int) -> int:
     return max(min(wanted, total - fewest_children - 1), 0)
 
 
-def combining_share(total: int) -> int:
-    return max(total // _COMBINING_PART, 2)
-
-
 def useful_children(available: int) -> int:
     return available // _USEFUL_SHARE
 
 
 def child_share(total: int, surveyed: int, children: int) -> int:
     """What the survey left, less the part for combining. That gives way to a child's only call."""
-    return max((total - surveyed - combining_share(total)) // max(children, 1), 1)
+    kept_for_combining = max(total // _COMBINING_PART, 2)
+    return max((total - surveyed - kept_for_combining) // max(children, 1), 1)
