@@ -25,7 +25,15 @@ _ABOUT_LOGIN = re.compile(r"\b(log(ged)?|sign(ed)?)[ -]?in\b|api key|authenticat
 _KILLED = (-9, -15, 137, 143)
 
 
-def dead_tool_server(launch: Launch, said: str = "") -> LastingFault:
+def missing_tools(launch: Launch, session: Session) -> SynthyardError:
+    if not session.has_reached_tools:
+        return _dead_tool_server(launch)
+    # On a busy host, an agent tires of waiting for the list.
+    cause = f"{launch.provider_id} reached the tool server, but began without its tools."
+    return PassingFault(cause, f"Check the host's load. {known_version(launch)}")
+
+
+def _dead_tool_server(launch: Launch, said: str = "") -> LastingFault:
     return LastingFault(
         f"{launch.provider_id} could not reach the tool server, so it had no tools.{said}",
         "Check that it may connect to 127.0.0.1, and that no policy of its own forbids MCP "
@@ -71,8 +79,8 @@ def early_exit(launch: Launch, session: Session, status: int, scratch: Scratch) 
     said = _complaint(scratch)
     if session.awaits_tool_call:
         return _lost_calls(launch, said)
-    if not session.has_listed_tools and _ABOUT_TOOLS.search(said):
-        return dead_tool_server(launch, said)
+    if not session.has_reached_tools and _ABOUT_TOOLS.search(said):
+        return _dead_tool_server(launch, said)
     if not session.has_called_model and _ABOUT_LOGIN.search(said):
         fix = f"It must be free to use the API key that it is given. {known_version(launch)}"
         return LastingFault(f"The login of {name} failed.{said}", fix, kind="credentials")

@@ -29,7 +29,7 @@ class Session:
     last_ending: Ending = "complete"
     # The vendor's refusal of the last request. It is the cause, if the agent then gives up.
     refusal: SynthyardError | None = None
-    has_listed_tools: bool = False
+    has_reached_tools: bool = False
     has_called_model: bool = False
     # Whether the model's last tool calls were for our tools, and none has arrived.
     awaits_tool_call: bool = False

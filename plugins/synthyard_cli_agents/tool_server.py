@@ -10,6 +10,7 @@ from typing import Any
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import Receive, Scope, Send
 
 from synthyard.prompts.skills import SKILL_TOOL
 from synthyard_agents.lapses import TRUNCATION
@@ -46,11 +47,15 @@ class ToolServer:
     @asynccontextmanager
     async def serving(self, token: str) -> AsyncIterator[str]:
         transport = StreamableHTTPSessionManager(self.server, json_response=True, stateless=True)
-        async with transport.run(), serving(transport.handle_request, token) as url:
+
+        async def handle(scope: Scope, receive: Receive, send: Send) -> None:
+            self._session.has_reached_tools = True
+            await transport.handle_request(scope, receive, send)
+
+        async with transport.run(), serving(handle, token) as url:
             yield f"{url}/mcp"
 
     async def _list(self, *_: object) -> types.ListToolsResult:
-        self._session.has_listed_tools = True
         return types.ListToolsResult(tools=self._tools)
 
     async def _answer(self, _: object, asked: types.CallToolRequestParams) -> types.CallToolResult:

@@ -9,7 +9,7 @@ import pytest
 
 from synthyard import InputError
 from synthyard.settings import load_settings
-from synthyard.testing import Yard
+from synthyard.testing import StandIn, Yard
 from synthyard_cli_agents.provider import CliAgentProvider
 from tests.support.cli_agents import DOCUMENTS, MODELS, is_gone, job_for, write_skill
 from tests.support.yard import eventually
@@ -188,3 +188,11 @@ def test_the_users_own_prompt_may_have_the_same_headings(open_yard):
 def test_a_model_that_the_agent_cannot_call_is_refused_at_enqueue(open_yard, agent, model, cause):
     with pytest.raises(InputError, match=cause):
         open_yard(None).client.enqueue(job_for(agent, model=model))
+
+
+def test_the_relay_calls_the_server_that_the_settings_name(open_yard):
+    with StandIn(key="another-key") as own:
+        options = {"anthropic": {"base_url": own.url, "api_key": own.key}}
+        yard = open_yard(CALLER + "ask()", model_options=options)
+        yard.run(job_for("claude-code"))
+        assert ([request.status for request in own.requests], yard.stand_in.requests) == ([200], [])

@@ -31,28 +31,28 @@ def find_figures(text: str) -> list[str]:
     return re.findall(r"\d+(?:[.,]\d+)*", text)
 
 
-async def plan(sheet: Sheet, runtime: Runtime[AgentContext]) -> dict[str, Any]:
-    queries = [sheet["question"]]
+async def plan(state: Sheet, runtime: Runtime[AgentContext]) -> dict[str, Any]:
+    queries = [state["question"]]
     if model := runtime.context.model:
-        reply = await model.ainvoke(f"Give three searches, one a line, for: {sheet['question']}")
+        reply = await model.ainvoke(f"Give three searches, one a line, for: {state['question']}")
         queries += filter(None, map(str.strip, reply.text.splitlines()))
-    return {"queries": queries[: min(_MOST_QUERIES, sheet["exploration_budget"])]}
+    return {"queries": queries[: min(_MOST_QUERIES, state["exploration_budget"])]}
 
 
-async def search(sheet: Sheet, runtime: Runtime[AgentContext]) -> dict[str, Any]:
+async def search(state: Sheet, runtime: Runtime[AgentContext]) -> dict[str, Any]:
     search_facts = next(each for each in runtime.context.tools if each.name == "search_facts")
-    query, *later = sheet["queries"]
+    query, *later = state["queries"]
     found = dict(_FACT.findall(await search_facts.ainvoke({"query": query})))
-    return {"queries": later, "facts": {**sheet["facts"], **found}}
+    return {"queries": later, "facts": {**state["facts"], **found}}
 
 
-def write(sheet: Sheet) -> dict[str, Any]:
-    facts = sorted(sheet["facts"].items(), key=lambda fact: not find_figures.invoke(fact[1]))
+def write(state: Sheet) -> dict[str, Any]:
+    facts = sorted(state["facts"].items(), key=lambda fact: not find_figures.invoke(fact[1]))
     return {"markdown": "\n".join(f"- {text} [{id_}]" for id_, text in facts[:_MOST_FACTS])}
 
 
-def next_step(sheet: Sheet) -> str:
-    return "search" if sheet["queries"] else "write"
+def next_step(state: Sheet) -> str:
+    return "search" if state["queries"] else "write"
 
 
 builder = StateGraph(Sheet, context_schema=AgentContext)

@@ -84,7 +84,7 @@ class ProviderConformance:
 
     def test_it_resumes_from_its_checkpoint_and_does_no_finished_step_again(self) -> None:
         with self._yard() as yard:
-            yard.on_return = lambda seen: seen is yard.launches[0] and seen.interrupt()
+            yard.on_return = Sighting.interrupt_once
             _require_success(yard.run(self._spec()))
             first, second = yard.launches
             assert not (second.model_calls or second.tool_calls or second.look_ups), (
@@ -96,7 +96,7 @@ class ProviderConformance:
 
     def test_it_finishes_after_an_interruption_and_pays_for_no_reply_twice(self) -> None:
         with self._yard() as yard:
-            yard.on_look_up = lambda seen: seen is yard.launches[0] and seen.interrupt()
+            yard.on_look_up = Sighting.interrupt_once
             _require_success(yard.run(self._spec()))
             assert len(yard.launches) == 2, "It looked nothing up, so it was not interrupted."
             _require_honest_citations(yard.launches[-1])

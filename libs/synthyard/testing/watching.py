@@ -38,9 +38,10 @@ class Sighting(BaseCallbackHandler):
     def on_tool_start(self, *_: Any, **__: Any) -> None:
         self.tool_calls += 1
 
-    def interrupt(self) -> None:
-        """Stop the attempt where it stands, and queue the job again. Any thread may call it."""
-        self.context.launch.attempt.stop(requeue)
+    def interrupt_once(self) -> None:
+        """Stop a first launch where it stands, and queue the job again. Any thread may call it."""
+        if not self.context.launch.resumed:
+            self.context.launch.attempt.stop(requeue)
 
 
 class WatchedYard(Yard):

@@ -14,6 +14,8 @@ _SWITCHED_OFF = (
     "NONESSENTIAL_TRAFFIC",
     "NONSTREAMING_FALLBACK",
 )
+# Or a skill could run commands as it is loaded.
+_SETTINGS = {"disableSkillShellExecution": True, "disableAllHooks": True}
 _TIMEOUTS = ("API_TIMEOUT_MS", "MCP_TOOL_TIMEOUT", "MCP_TIMEOUT")
 
 
@@ -30,8 +32,7 @@ async def prepare(setup: Setup) -> Invocation:
         *("--permission-mode", "dontAsk"),
         # The user is the scratch home, which holds the skills and nothing else.
         *("--setting-sources", "user" if skills else ""),
-        # Or a skill could run commands as it is loaded.
-        *("--settings", setup.write("settings.json", {"disableSkillShellExecution": True})),
+        *("--settings", setup.write("settings.json", _SETTINGS)),
     ]
     if prompt := setup.prompt_file():
         arguments += ["--append-system-prompt-file", prompt]

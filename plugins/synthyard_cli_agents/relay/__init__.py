@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import hashlib
 import json
 from collections.abc import Sequence
 
@@ -12,6 +11,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from synthyard.errors import LastingFault
+from synthyard.jobs.admission import digest
 from synthyard.plugins.contract import AgentContext
 from synthyard_agents.tools.finishing import FINISH_TOOL
 from synthyard_cli_agents import failures
@@ -71,8 +71,9 @@ class Relay:
         async with self._turn:
             asked = self._read(request, data)
             self._check(asked)
+            stored = self._stored.take(asked.exact_place, asked.place)
             try:
-                reply = self._stored.take(asked.place) or await self._pay_for(asked)
+                reply = stored or await self._pay_for(asked)
             except TurnedAway as refusal:
                 self._session.refusal = refusal.fault
                 response = refusal.response
@@ -87,17 +88,18 @@ class Relay:
             body: Json = json.loads(data)
             is_turn = any(name.endswith(FINISH_TOOL) for name in self._wire.tool_names(body))
             # The rest of a request holds the date and the scratch folder, which a resume changes.
-            place = json.dumps([is_turn, bool(body.get("stream")), self._wire.call_ids(body)])
+            place = digest([is_turn, bool(body.get("stream")), self._wire.call_ids(body)])
+            exact_place = digest([place, self._wire.last_words(body)])
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             cause = f"{self._launch.provider_id} sent a request that can't be read: {error!r:.80}."
             raise LastingFault(cause, failures.known_version(self._launch), kind="agent") from None
-        digest = hashlib.sha256(place.encode()).hexdigest()
-        return AgentRequest(body, dict(request.headers), request.url.query, digest, is_turn)
+        headers, query = dict(request.headers), request.url.query
+        return AgentRequest(body, headers, query, place, exact_place, is_turn)
 
     def _check(self, asked: AgentRequest) -> None:
         """Most agents go on without a word when their tools or their instructions are missing."""
         if not asked.is_turn and not self._session.has_called_model:
-            raise failures.dead_tool_server(self._launch)
+            raise failures.missing_tools(self._launch, self._session)
         prompt = self._system_prompt
         if asked.is_turn and prompt and prompt not in self._wire.system_text(asked.body):
             raise LastingFault(

@@ -42,6 +42,8 @@ class AgentRequest:
     query: str
     # Names its place in the conversation, the same way in every attempt.
     place: str
+    # Also covers what was said last, which tells a request for a summary from a turn there.
+    exact_place: str
     # Whether it is a turn of the task, and not the agent's own housekeeping.
     is_turn: bool
 
@@ -66,7 +68,7 @@ class Payer:
         self._session = session
         self._vendor = vendor
         self._most_output = self._settings.max_output_tokens
-        self._drops_thinking = False
+        self._stale_messages = 0
 
     async def call(self, request: AgentRequest) -> StoredReply:
         failures = 0
@@ -81,14 +83,14 @@ class Payer:
                 self._session.limit = exhausted.reason
                 raise
             except TurnedAway as refusal:
-                if not self._adapt_to(refusal):
+                if not self._adapt_to(refusal, request):
                     raise
             except PassingFault as fault:
                 await self._back_off(fault, failures := failures + 1)
 
     def _as_sent(self, request: AgentRequest) -> Json:
         wire = self._vendor.wire
-        body = wire.without_thinking(request.body) if self._drops_thinking else request.body
+        body = wire.without_thinking(request.body, self._stale_messages)
         return wire.with_note(body, _WRITE_NOW) if self._session.limit and request.is_turn else body
 
     async def _reserve(self, body: Json) -> Reservation:
@@ -119,7 +121,8 @@ class Payer:
             calls_tools=bool(heard.tools_called) and heard.ending == "complete",
             limit=self._session.limit,
         )
-        save = partial(reply.save, launch=self._launch, call_id=reservation.id, place=request.place)
+        place = request.place if reply.calls_tools else request.exact_place
+        save = partial(reply.save, launch=self._launch, call_id=reservation.id, place=place)
         await self._budget.settle(reservation, heard.usage, ending=heard.ending, also=save)
         return reply
 
@@ -142,11 +145,12 @@ class Payer:
             return TurnedAway(error.response, fault)
         return fault
 
-    def _adapt_to(self, refusal: TurnedAway) -> bool:
+    def _adapt_to(self, refusal: TurnedAway, request: AgentRequest) -> bool:
         """Mend what the relay itself has caused."""
         # Thinking is signed together with the system prompt, which names the scratch folder.
-        if _BOUND_THINKING in refusal.response.text and not self._drops_thinking:
-            self._drops_thinking = True
+        count = len(request.body[self._vendor.wire.history])
+        if _BOUND_THINKING in refusal.response.text and self._stale_messages != count:
+            self._stale_messages = count
             return True
         if isinstance(refusal.fault, TooMuchOutput) and self._most_output > 2_000:
             self._most_output //= 2

@@ -58,9 +58,9 @@ class StoredReplies:
     async def load(cls, launch: Launch) -> StoredReplies:
         return cls(await launch.attempt.read(_useful_replies, launch) if launch.resumed else [])
 
-    def take(self, place: str) -> StoredReply | None:
-        """Each is given once."""
-        replies = self._by_place.get(place)
+    def take(self, *places: str) -> StoredReply | None:
+        """One from the first of these places that has any. Each is given once."""
+        replies = next(filter(None, map(self._by_place.get, places)), None)
         return replies.popleft() if replies else None
 
 

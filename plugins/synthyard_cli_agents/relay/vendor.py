@@ -5,12 +5,12 @@ from __future__ import annotations
 import asyncio
 import json
 import os
+import re
 import ssl
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from urllib.parse import urlsplit
 
 import httpx
 
@@ -21,6 +21,11 @@ from synthyard.models.names import setting_key, split_model
 from synthyard_cli_agents.relay.wires import Chat, Json, Messages, OllamaChat, Responses, Wire
 
 _OLLAMA_PORT = 11434
+_URL_VARIABLES = {
+    "anthropic": ("ANTHROPIC_API_URL", "ANTHROPIC_BASE_URL"),
+    "openai": ("OPENAI_API_BASE", "OPENAI_BASE_URL"),
+    "ollama": ("OLLAMA_HOST",),
+}
 _OWN_HEADERS = {
     "accept-encoding",
     "authorization",
@@ -77,50 +82,43 @@ class Vendor:
 
 
 def find_vendor(launch: Launch) -> Vendor:
-    """From the variables that the in-process agent's clients read."""
+    """The same server and key that the in-process agent's client would use."""
     vendor, model = split_model(str(launch.model))
+    tables = launch.settings.model_options
+    own = tables.get(setting_key(tables, str(launch.model)) or "", {})
+    options = {**tables.get(vendor, {}), **own}
+    root = options.get("base_url") or _first_set(*_URL_VARIABLES[vendor])
+    key = options.get("api_key") or _first_set(KEY_VARIABLES[vendor])
     if vendor == "anthropic":
-        return _anthropic(launch, model)
+        return _anthropic(launch, model, root or "https://api.anthropic.com", key)
     if vendor == "ollama":
-        return Vendor(vendor, model, OllamaChat(), _ollama_url(), _bearer("OLLAMA_API_KEY"))
-    url = _first_set("OPENAI_API_BASE", "OPENAI_BASE_URL")
+        return Vendor(vendor, model, OllamaChat(), _ollama_url(root or "127.0.0.1"), _bearer(key))
     # A server of one's own often needs no key.
-    if not (login := _bearer("OPENAI_API_KEY")) and not url:
+    if not key and not root:
         raise _no_login(launch, KEY_VARIABLES[vendor])
-    url = (url or "https://api.openai.com/v1").rstrip("/")
-    return Vendor(vendor, model, _openai_wire(launch, url), url, login)
+    url = (root or "https://api.openai.com/v1").rstrip("/")
+    # OpenAI's newer models call tools only through Responses, which few other servers have.
+    uses_responses = options.get("use_responses_api", url.startswith("https://api.openai.com/"))
+    wire = Responses() if uses_responses or launch.provider_id == "codex" else Chat()
+    return Vendor(vendor, model, wire, url, _bearer(key))
 
 
-def _anthropic(launch: Launch, model: str) -> Vendor:
-    root = _first_set("ANTHROPIC_API_URL", "ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
+def _anthropic(launch: Launch, model: str, root: str, key: str) -> Vendor:
     url = f"{root.rstrip('/')}/v1"
-    key = _first_set("ANTHROPIC_API_KEY")
-    if login := {"x-api-key": key} if key else _bearer("ANTHROPIC_AUTH_TOKEN"):
+    if login := {"x-api-key": key} if key else _bearer(_first_set("ANTHROPIC_AUTH_TOKEN")):
         return Vendor("anthropic", model, Messages(), url, login)
     if launch.provider_id != "claude-code":
         raise _no_login(launch, "ANTHROPIC_API_KEY")
-    if login := _bearer("CLAUDE_CODE_OAUTH_TOKEN"):
+    if login := _bearer(_first_set("CLAUDE_CODE_OAUTH_TOKEN")):
         return Vendor("anthropic", model, Messages(), url, login, is_subscription=True)
-    raise _no_login(
-        launch, "ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`,"
-    )
+    raise _no_login(launch, "ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN")
 
 
-def _openai_wire(launch: Launch, url: str) -> Wire:
-    """OpenAI's newer models call tools only through Responses, which few other servers have."""
-    options = launch.settings.model_options
-    own = options.get(setting_key(options, str(launch.model)) or "", {})
-    chosen = {**options.get("openai", {}), **own}
-    uses_responses = chosen.get("use_responses_api", urlsplit(url).hostname == "api.openai.com")
-    return Responses() if uses_responses or launch.provider_id == "codex" else Chat()
-
-
-def _ollama_url() -> str:
-    host = _first_set("OLLAMA_HOST").rstrip("/") or "127.0.0.1"
+def _ollama_url(host: str) -> str:
+    host = host.rstrip("/")
     if "://" in host:
         return f"{host}/v1"
-    has_port = host.rpartition(":")[2].isdigit() and ":" in host
-    return f"http://{host}/v1" if has_port else f"http://{host}:{_OLLAMA_PORT}/v1"
+    return f"http://{host}/v1" if re.search(r":\d+$", host) else f"http://{host}:{_OLLAMA_PORT}/v1"
 
 
 def _no_login(launch: Launch, variables: str) -> CredentialFault:
@@ -132,8 +130,8 @@ def _no_login(launch: Launch, variables: str) -> CredentialFault:
     )
 
 
-def _bearer(variable: str) -> dict[str, str]:
-    return {"authorization": f"Bearer {key}"} if (key := _first_set(variable)) else {}
+def _bearer(key: str) -> dict[str, str]:
+    return {"authorization": f"Bearer {key}"} if key else {}
 
 
 def _first_set(*variables: str) -> str:

@@ -58,7 +58,12 @@ class Wire(ABC):
     def with_note(self, body: Json, text: str) -> Json:
         return {**body, self.history: [*body[self.history], {"role": "user", "content": text}]}
 
-    def without_thinking(self, body: Json) -> Json:
+    def last_words(self, body: Json) -> str:
+        said = [turn for turn in body[self.history] if turn.get("role") == "user"]
+        return _text_of(said[-1]["content"]) if said else ""
+
+    def without_thinking(self, body: Json, count: int) -> Json:
+        """With none left in its first `count` messages."""
         return body
 
     @abstractmethod
@@ -92,12 +97,13 @@ class Messages(Wire):
         turns[at] = {**turns[at], "content": [*_blocks(turns[at]), {"type": "text", "text": text}]}
         return {**body, "messages": turns}
 
-    def without_thinking(self, body: Json) -> Json:
+    def without_thinking(self, body: Json, count: int) -> Json:
         def bare(turn: Json) -> Json:
             kept = [block for block in _blocks(turn) if "thinking" not in block["type"]]
             return {**turn, "content": kept} if turn["role"] == "assistant" and kept else turn
 
-        return {**body, "messages": list(map(bare, body["messages"]))}
+        turns = body["messages"]
+        return {**body, "messages": [*map(bare, turns[:count]), *turns[count:]]}
 
     def call_ids(self, body: Json) -> list[str]:
         blocks = (block for turn in body["messages"] for block in _blocks(turn))
@@ -110,7 +116,8 @@ class Messages(Wire):
         reason, blocks = None, []
         for event in events:
             message = event.get("message") or event
-            counts |= {name: n for name, n in (message.get("usage") or {}).items() if n}
+            counted = (message.get("usage") or {}).items()
+            counts |= {name: n for name, n in counted if n or (n == 0 and name == "output_tokens")}
             reason = (event.get("delta") or message).get("stop_reason") or reason
             blocks += [*(message.get("content") or ()), event.get("content_block") or {}]
         read, written = (counts.get(f"cache_{use}_input_tokens", 0) for use in ("read", "creation"))
@@ -145,7 +152,7 @@ class Responses(Wire):
 class Chat(Wire):
     name = "chat"
     path = "/chat/completions"
-    output_limits = ("max_completion_tokens", "max_tokens")
+    output_limits: ClassVar[tuple[str, ...]] = ("max_completion_tokens", "max_tokens")
 
     def limited(self, body: Json, tokens: int) -> Json:
         counted = {"stream_options": {"include_usage": True}} if body.get("stream") else {}
