@@ -168,10 +168,14 @@ class Rig:
             stack.callback(shutil.rmtree, self.folder)
             stack.enter_context(self._standin)
             stack.callback(self.model.release_all)
+            install(self.folder, "hard_work", Path(__file__).with_name("hard_work.py").read_text())
+            sys.path.append(str(self.folder))
             self.client = stack.enter_context(Client(**self._settings))
             self.settings = self.client.settings
+            # This client alone must find the plugin, and no later one in this process.
+            self.client._registry.get_agentic_task_provider("synthesizer", "hard-work")
+            sys.path.remove(str(self.folder))
             build_corpus(self.client._store, self.settings, CORPUS, DOCUMENTS)
-            install(self.folder, "hard_work", Path(__file__).with_name("hard_work.py").read_text())
             self._stack = stack.pop_all()
         return self
 

@@ -50,6 +50,12 @@ def check_reachable() -> None:
             )
     except grpc.RpcError as error:
         raise explain(error, config) from None
+    except AssertionError:
+        raise InputError(
+            "HATCHET_CLIENT_TLS_STRATEGY is mtls, but a file for it is not named.",
+            "Set HATCHET_CLIENT_TLS_ROOT_CA_FILE, HATCHET_CLIENT_TLS_CERT_FILE and "
+            "HATCHET_CLIENT_TLS_KEY_FILE.",
+        ) from None
     except OSError as error:
         raise InputError(
             f"A TLS file for Hatchet can't be read: {error}.", "Correct HATCHET_CLIENT_TLS_*."
@@ -62,7 +68,8 @@ def explain(error: grpc.RpcError, config: ClientConfig) -> SynthyardError:
     return UnavailableError(
         f"Hatchet at {config.host_port} can't be used: {error.details()}.",
         "Check that it runs, and HATCHET_CLIENT_HOST_PORT. A Hatchet without TLS needs "
-        "HATCHET_CLIENT_TLS_STRATEGY=none.",
+        "HATCHET_CLIENT_TLS_STRATEGY=none, and one with a private certificate needs "
+        "HATCHET_CLIENT_TLS_ROOT_CA_FILE.",
     )
 
 

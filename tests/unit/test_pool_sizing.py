@@ -1,0 +1,54 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from synthyard import InputError
+from synthyard.pools.sizing import Offer, follow_demand, read_bounds, share_evenly
+from synthyard_workers.hatchet.starvation import Starvation
+
+OFFERS = st.lists(
+    st.tuples(st.integers(1, 8), st.integers(0, 3), st.integers(0, 4)), min_size=1, max_size=4
+).map(
+    lambda rows: [Offer(str(n), "p", s, few, few + more) for n, (s, few, more) in enumerate(rows)]
+)
+
+
+def test_processes_are_a_number_or_a_range():
+    assert [read_bounds(text) for text in (3, " 3", "0:8")] == [(3, 3), (3, 3), (0, 8)]
+
+
+@pytest.mark.parametrize("text", ["", "-1", "4:2", "1:", ":2", "1.5", "two", "1:2:3", "257", "٣"])
+def test_other_counts_of_processes_are_refused(text):
+    with pytest.raises(InputError, match="MIN:MAX"):
+        read_bounds(text)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(OFFERS, st.integers(0, 100))
+def test_a_scale_is_shared_exactly_and_evenly(offers, processes):
+    shares = share_evenly(offers, processes).values()
+    assert sum(shares) == processes
+    assert max(shares) - min(shares) <= 1
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(OFFERS, st.integers(0, 100))
+def test_every_job_gets_a_slot_if_the_bounds_allow_it(offers, demand):
+    plan = follow_demand(offers, demand)
+    assert all(offer.fewest <= plan[offer.id] <= offer.most for offer in offers)
+    slots = sum(plan[offer.id] * offer.slots for offer in offers)
+    assert slots >= min(demand, sum(offer.most * offer.slots for offer in offers))
+    assert slots < max(demand, sum(offer.fewest * offer.slots for offer in offers)) + 8
+
+
+def test_a_worker_makes_way_only_after_jobs_have_kept_standing_beside_its_free_slots():
+    def verdicts(could_work, longest_idle):
+        starvation = Starvation()
+        return sum(
+            starvation.note(t, could_work=could_work(t), longest_idle=longest_idle(t))
+            for t in range(150)
+        )
+
+    assert verdicts(lambda t: True, lambda t: t) == 1
+    assert verdicts(lambda t: t % 60 != 0, lambda t: t) == 0
+    assert verdicts(lambda t: True, lambda t: 5 if t % 30 == 0 else 0) == 0
