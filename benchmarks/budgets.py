@@ -25,8 +25,8 @@ from synthyard.models.prices import ONE_PER_TOKEN, find_price
 from synthyard.settings import Settings
 from synthyard.testing.standin import Call, Reply, StandIn, researcher
 
-WORKERS, SLOTS, RUNS_AT_ONCE = 2, 12, 5
-CALLS_BETWEEN_KILLS = (40, 120)
+WORKERS, SLOTS, RUNS_AT_ONCE = 3, 12, 8
+CALLS_BETWEEN_KILLS = (100, 250)
 
 
 def spec_of(seed):
@@ -55,11 +55,15 @@ def seed_of(request):
 
 
 def script(request):
-    """Three runs in four would search for ever. One reply in thirty uses every token it may."""
+    """In three runs of four the children would search for ever, and in two the combiner too.
+
+    One search in thirty uses every output token that it may.
+    """
     seed = seed_of(request)
     chance = random.Random(f"{seed} {request.step} {len(request.turns[0].text)}")
     is_child = request.turns[0].text.startswith("Research")
-    wants_more = is_child and (seed % 4 or request.step < 2)
+    is_planning = request.turns[0].text.startswith("Plan")
+    wants_more = (seed % 4 or request.step < 1) if is_child else (seed % 4 > 1 and not is_planning)
     delay = chance.uniform(0.05, 0.4)
     if wants_more and "No more exploring" not in request.turns[-1].text:
         calls = [
@@ -67,7 +71,6 @@ def script(request):
         ]
         tokens = request.max_output_tokens if chance.random() < 1 / 30 else chance.randint(100, 900)
         return Reply(calls=calls, output_tokens=tokens, delay=delay)
-    is_planning = request.turns[0].text.startswith("Plan")
     reply = researcher(int(is_planning), sentences=chance.randint(8, 30))(request)
     if is_planning and request.step:
         scopes = "\n".join(f"- Why has the {query(chance)}?" for _ in range(7))

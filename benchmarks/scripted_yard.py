@@ -75,7 +75,7 @@ class Workers:
         self._running = [self._start() for _ in range(count)]
 
     def _start(self):
-        process = _processes.Process(target=_serve, args=self._orders)
+        process = _processes.Process(target=_serve, args=self._orders, daemon=True)
         process.start()
         return process
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 
 import pytest
+from langchain_core.callbacks import BaseCallbackHandler, UsageMetadataCallbackHandler
 from langchain_core.messages import ChatMessage, HumanMessage, SystemMessage
 from pydantic import BaseModel
 
@@ -192,12 +193,13 @@ async def test_a_call_lost_in_a_kill_counts_at_its_bound_as_an_estimate(rigs, st
     assert spend.cost_usd > 16_000 * 15 / 1e6
 
 
-async def test_a_replaced_attempt_makes_no_call(rig, standin):
+@pytest.mark.parametrize("callbacks", [[], [BaseCallbackHandler()]])
+async def test_a_replaced_attempt_makes_no_call(rig, standin, callbacks):
     replaced = rig.start()
     rig.claim(replaced.job_id)
 
     with pytest.raises(asyncio.CancelledError):
-        await replaced.ask()
+        await replaced.model.ainvoke(QUESTION, {"callbacks": callbacks})
     assert not standin.requests
 
 
@@ -304,6 +306,13 @@ async def test_structured_output_and_streaming_work_for_a_plugin(rig, standin):
 
     assert await model.with_structured_output(Verdict).ainvoke("So?") == Verdict(holds=True)
     assert [chunk.text async for chunk in model.astream("Why?")] == ["Heat."]
+
+
+async def test_a_plugins_callbacks_hear_each_call_once(rig, standin):
+    handler = UsageMetadataCallbackHandler()
+    await rig.start(GPT).model.ainvoke("Why?", {"callbacks": [handler]})
+
+    assert handler.usage_metadata["gpt-5"]["total_tokens"] == standin.requests[0].usage.tokens
 
 
 async def test_a_draining_worker_starts_no_call_but_keeps_the_one_under_way(rig, standin):

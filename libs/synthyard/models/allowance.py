@@ -12,7 +12,7 @@ from synthyard.models.usage import Usage
 LEAST_OUTPUT = 256
 _LEAST_WRITING = 800
 # The most of a small budget that is kept back for the document's own tokens.
-_WRITING_PART = 0.15
+WRITING_PART = 0.15
 # A lost call counts at its bound, so one call may put only a part of the budget at stake.
 _STAKE_EXPLORING = 0.15
 _STAKE_WRITING = 0.5
@@ -55,7 +55,7 @@ class Room:
         return replace(self, left=self.left + self.held, held=0.0)
 
     def writing_tokens(self, ask: Ask) -> int:
-        affordable = self._output_for(self.share * _WRITING_PART, ask)
+        affordable = self._output_for(self.share * WRITING_PART, ask)
         return min(ask.writing_tokens, max(affordable, _LEAST_WRITING), ask.max_output_tokens)
 
     def output_allowed(self, ask: Ask) -> int:

@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
-from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, ChatMessage, SystemMessage
 from langchain_core.outputs import ChatGeneration, ChatResult, LLMResult
-from langchain_core.runnables import Runnable
+from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import PrivateAttr
@@ -69,6 +69,28 @@ class RecordedModel(BaseChatModel):
         schemas = [convert_to_openai_tool(tool) for tool in tools]
         return self.bind(tools=schemas, tool_choice=tool_choice, **kwargs)
 
+    async def ainvoke(
+        self,
+        input: LanguageModelInput,
+        config: RunnableConfig | None = None,
+        *,
+        stop: list[str] | None = None,
+        **kwargs: Any,
+    ) -> AIMessage:
+        callbacks = ensure_config(config).get("callbacks")
+        if getattr(callbacks, "handlers", callbacks):
+            return await super().ainvoke(input, config, stop=stop, **kwargs)
+        # Nobody listens, and the vendor's client goes through LangChain's callbacks anyway.
+        return await self._reply(self._convert_input(input).to_messages(), stop, kwargs)
+
+    async def _reply(
+        self, messages: list[BaseMessage], stop: list[str] | None, arguments: dict[str, Any]
+    ) -> AIMessage:
+        conversation = _without_system(messages, self._caller.system_prompt)
+        limits = [arguments.pop(name, None) for name in _OUTPUT_LIMITS]
+        max_tokens = min(filter(None, limits), default=None)
+        return await self._caller.reply(conversation, _binding(arguments), max_tokens, stop)
+
     async def agenerate(self, *args: Any, **kwargs: Any) -> LLMResult:
         try:
             return await super().agenerate(*args, **kwargs)
@@ -82,10 +104,8 @@ class RecordedModel(BaseChatModel):
         run_manager: object = None,
         **kwargs: Any,
     ) -> ChatResult:
-        conversation = _without_system(messages, self._caller.system_prompt)
-        max_tokens = min(filter(None, (kwargs.pop(n, None) for n in _OUTPUT_LIMITS)), default=None)
         try:
-            reply = await self._caller.reply(conversation, _binding(kwargs), max_tokens, stop)
+            reply = await self._reply(messages, stop, kwargs)
         except LeaseLost:
             raise _Replaced from None
         return ChatResult(generations=[ChatGeneration(message=reply)])
@@ -124,8 +144,9 @@ def _without_system(messages: list[BaseMessage], system_prompt: str | None) -> l
 
 
 def _is_system(message: BaseMessage) -> bool:
-    role = getattr(message, "role", None)
-    return isinstance(message, SystemMessage) or role in ("system", "developer")
+    if isinstance(message, ChatMessage):
+        return message.role in ("system", "developer")
+    return isinstance(message, SystemMessage)
 
 
 def _binding(arguments: dict[str, Any]) -> Binding:

@@ -19,6 +19,7 @@ from synthyard.models.usage import Usage
 _MESSAGE_OVERHEAD = 24
 _REQUEST_OVERHEAD = 700
 _LEAST_GROWTH = 1_000
+_ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, default=str)
 # Every vocabulary joins a space to the letter after it, and a vowel to a common consonant.
 _JOINED = re.compile(
     rb" (?=[A-Za-z])|[bcdfghlmnprstvw][aeiou]|[aeiou][cdlmnprst]|[cstw]h|\": ?\"|\", ?\""
@@ -100,4 +101,4 @@ def _text_of(message: BaseMessage) -> str:
         parts += [[call["name"], call["args"], call["id"]] for call in calls]
     elif isinstance(message, ToolMessage):
         parts.append(message.tool_call_id)
-    return json.dumps(parts, ensure_ascii=False, sort_keys=True, default=str)
+    return _ENCODER.encode(parts)

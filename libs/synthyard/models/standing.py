@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from synthyard.errors import LastingFault
 from synthyard.jobs.record import UNFINISHED, JobRecord
 from synthyard.jobs.spec import JobSpec
-from synthyard.models.allowance import Room
+from synthyard.models.allowance import WRITING_PART, Room
 from synthyard.models.ledger import CALLS_WITH_JOBS, IS_UNDER_WAY
 from synthyard.models.prices import ONE_PER_TOKEN, Price, missing_price
 from synthyard.store.schema import upsert
@@ -20,7 +20,7 @@ from synthyard.store.tables.models import batch_budgets, model_calls
 _PLANNING_PART = 0.2
 # A super job keeps back one call that reads every child's document, up to a part of the limit.
 _COMBINING_PART = 0.4
-_COMBINING_PROMPT_TOKENS = 8_000
+_COMBINING_PROMPT_TOKENS = 7_000
 _COMBINING_TOKENS_PER_CHILD = 2_000
 
 _TOKENS = model_calls.c.input_tokens + model_calls.c.output_tokens
@@ -131,7 +131,8 @@ def _tree_room(
 
 def _kept_for_combining(spender: Spender, children: int, limit: float, price: Price) -> float:
     prompt = _COMBINING_PROMPT_TOKENS + children * _COMBINING_TOKENS_PER_CHILD
-    return min(price.at_most(prompt, spender.writing_tokens), limit * _COMBINING_PART)
+    writing = min(spender.writing_tokens * price.rates(prompt).output, limit * WRITING_PART)
+    return min(price.at_most(prompt) + writing, limit * _COMBINING_PART)
 
 
 def _batch_rooms(connection: sa.Connection, spender: Spender) -> list[Room]:

@@ -28,6 +28,8 @@ def keep_reminders(reply: AIMessage, request: Sequence[BaseMessage]) -> AIMessag
 
 def as_signed(messages: Sequence[BaseMessage], intact: Collection[int]) -> list[BaseMessage]:
     """The conversation as the model saw it. `intact` are the replies whose past is unedited."""
+    if not any(map(_has_thinking, messages)):
+        return list(messages)
     restored: dict[int, list[BaseMessage]] = {}
     for at in sorted(intact):
         for place, content in notes_of(messages[at]).get("reminders", ()):
