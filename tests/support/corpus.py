@@ -1,6 +1,9 @@
 """Corpora for tests, made by the steps of a real ingest but without a worker."""
 
 import json
+from pathlib import Path
+
+import sqlalchemy as sa
 
 from synthyard.corpus.catalog import get_snapshot
 from synthyard.corpus.changes import find_changes
@@ -35,3 +38,30 @@ def build_corpus(store, settings, name, documents, graph_type=None):
         store.write(mark_embedded, snapshot.snapshot_id)
     store.write(forget_ingest, ingest_id)
     return store.read(get_snapshot, snapshot.snapshot_id)
+
+
+def pages(**texts):
+    """Documents by title, where an underscore is a space."""
+    return [
+        {"id": title, "title": title.replace("_", " "), "text": text}
+        for title, text in texts.items()
+    ]
+
+
+def write_files(folder, texts):
+    for name, text in texts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return folder
+
+
+def statuses(report):
+    return {Path(file.path).name: file.status for file in report.files}
+
+
+def found_ids(client, query, corpus="notes"):
+    return [hit.document_id for hit in client.search(query, corpus=corpus).hits]
+
+
+def count_rows(store, table):
+    return store.read(lambda c: c.scalar(sa.select(sa.func.count()).select_from(table)))

@@ -20,7 +20,7 @@ from synthyard.corpus.embedding_choice import (
     choose_embedding,
 )
 from synthyard.corpus.model_files import find_model_files
-from synthyard.corpus.words import split_words
+from synthyard.corpus.words import Word, split_words
 from synthyard.settings import Settings
 from synthyard.store.schema import storable
 
@@ -96,10 +96,7 @@ class OnnxEmbedder(Embedder):
         pieces = [self._tokenizer.id_to_token(each) or "" for each in ids]
         pieces = [piece for piece in pieces if any(map(str.isalpha, piece))]
         unknown = sum(piece in ("[UNK]", "<unk>") for piece in pieces)
-        words = sum(
-            len(word.core) / 2 if word.unspaced else any(map(str.isalpha, word.core))
-            for _, word in split_words(text)
-        )
+        words = sum(_word_count(word) for _, word in split_words(text))
         wholeness = min(words / max(len(pieces), 1), 1) * (1 - unknown / max(len(pieces), 1))
         return float(np.interp(wholeness, (_FOREIGN, _NATIVE), (_LEAST_FLUENCY, 1)))
 
@@ -184,6 +181,10 @@ def _explained(choice: EmbeddingChoice, error: Exception) -> EmbeddingUnavailabl
         reason = (str(error).splitlines() or [type(error).__name__])[0].rstrip(".")
         fix = "Check embedding_model, and that the model's files are whole."
     return EmbeddingUnavailable(f'The embedding model "{choice.model}" failed: {reason}.', fix)
+
+
+def _word_count(word: Word) -> float:
+    return len(word.core) / 2 if word.unspaced else any(map(str.isalpha, word.core))
 
 
 def _unit(vectors: Vectors) -> Vectors:

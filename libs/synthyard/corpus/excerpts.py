@@ -12,6 +12,7 @@ from synthyard.text.sentences import LONGEST_SENTENCE, split_sentences
 # About what a small embedding model reads. Bytes track tokens across scripts; characters don't.
 EXCERPT_BYTES = 1200
 LONGEST_CONTEXT = 300
+_DEEPEST_CONTEXT = 3
 
 
 class Span(NamedTuple):
@@ -23,28 +24,35 @@ class Span(NamedTuple):
 def cut_excerpts(document: ReadDocument) -> Iterator[tuple[str, list[Span]]]:
     """The heading and the facts of each excerpt. None reaches across a heading."""
     for heading, facts in _sections(document):
-        for excerpt in _even_groups(facts):
+        for excerpt in _even_groups(facts) if facts else ():
             yield heading, excerpt
 
 
 def _sections(document: ReadDocument) -> Iterator[tuple[str, list[Span]]]:
-    has_body = any(block.kind != "heading" for block in document.blocks)
-    headings: list[str] = []
+    headings: list[Block] = []
     facts: list[Span] = []
     for block in document.blocks:
-        if block.kind != "heading" or not has_body or block.end - block.start > LONGEST_CONTEXT:
+        if block.kind != "heading" or block.end - block.start > LONGEST_CONTEXT:
             facts += _facts(document.text, block)
             continue
+        # A heading with nothing under it, as on a slide, is itself what there is to quote.
+        if not facts and len(headings) == _DEEPEST_CONTEXT:
+            yield "", _facts(document.text, headings.pop(0))
         if facts:
-            yield _joined(headings, document.title), facts
+            yield _joined(document, headings), facts
             headings, facts = [], []
-        headings.append(" ".join(document.text[block.start : block.end].strip("# ").split()))
+        headings.append(block)
     if facts:
-        yield _joined(headings, document.title), facts
+        yield _joined(document, headings), facts
+    else:
+        yield "", [fact for block in headings for fact in _facts(document.text, block)]
 
 
-def _joined(headings: list[str], title: str) -> str:
-    return " / ".join(each for each in headings[-3:] if each != title)[-LONGEST_CONTEXT:]
+def _joined(document: ReadDocument, headings: list[Block]) -> str:
+    texts = (
+        " ".join(document.text[each.start : each.end].strip("# ").split()) for each in headings
+    )
+    return " / ".join(text for text in texts if text != document.title)[-LONGEST_CONTEXT:]
 
 
 def _facts(text: str, block: Block) -> list[Span]:

@@ -15,7 +15,7 @@ import numpy as np
 from synthyard.corpus.arrays import Floats, Ints, best_first, firsts_of, items_of
 from synthyard.corpus.query import Query
 
-_BEAM = 6
+_BEAM = 8
 _MOST_HOPS = 3
 # A node that more excerpts than this mention, or are about, points to none of them.
 _MOST_MENTIONS = 80
@@ -24,16 +24,18 @@ _MOST_SUBJECTS = 30
 # title is meant as a pointer; two mentions of one name may be chance.
 _TO_SUBJECT = 0.8
 _FROM_SUBJECT = 0.5
-_BETWEEN_MENTIONS = 0.35
+_BETWEEN_MENTIONS = 0.4
+# What it keeps on top of that if it adds all the missing words, and if it matches on its own.
+_GAIN_TO_SUBJECT = 0.3
+_GAIN = 0.6
+_OWN_MATCH = 0.3
 _STRONGEST_HOP = 0.97
 # How much it matters that the hop leaves from the fact that best matches the query.
-_FACT_WEIGHT = 0.2
-_OWN = 0.2
-_GAIN = 0.6
-_GAIN_S = 0.3
-_HALF = 0.5
-_SPEC = 0.3
-_SPEC2 = 1.0
+_FACT_WEIGHT = 0.25
+# A pointer stays one when many others point the same way, so rarity counts for little there.
+_POINTER_RARITY = 0.3
+# The match of a term that stands once in an excerpt of usual length.
+_ONE_MENTION = 0.5
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,7 @@ def _extend(query: Query, chains: _Chains) -> tuple[Hops, _Chains]:
     exits, rows = exits[taken], exit_chains[taken]
     matches = query.matches(targets)
     missing = (1 - chains.covered[rows]) * query.rarities
-    # One mention of every missing term counts as all that could be gained.
-    gains = np.minimum((matches * missing).sum(1) / (_HALF * missing.sum(1) + 1e-9), 1)
+    gains = np.minimum((matches * missing).sum(1) / (_ONE_MENTION * missing.sum(1) + 1e-9), 1)
     keeps = exit_weights[taken] * _keeps(query, exits, entries, gains)
     strengths = chains.strengths[rows] * np.minimum(keeps, _STRONGEST_HOP)
     best = _best_of_each(targets, strengths)[:_BEAM]
@@ -133,12 +134,12 @@ def _keeps(query: Query, exits: Ints, entries: Ints, gains: Floats) -> Floats:
     nodes = graph.link_node[exits]
     rarity = index.rarity(graph.document_counts[nodes] - 1) / index.rarity(1)
     leaves_subject, enters_subject = graph.is_subject[exits], graph.is_subject[entries]
-    own = _OWN * query.scores[graph.link_excerpt[entries]]
-    pointed = (_TO_SUBJECT + _GAIN_S * gains + own) * rarity**_SPEC
+    own = _OWN_MATCH * query.scores[graph.link_excerpt[entries]]
+    pointed = (_TO_SUBJECT + _GAIN_TO_SUBJECT * gains + own) * rarity**_POINTER_RARITY
     pointed /= np.maximum(graph.subject_counts[nodes], 1) ** 0.25
     shared = np.where(leaves_subject, _FROM_SUBJECT, _BETWEEN_MENTIONS) + _GAIN * gains + own
     # Two documents with the same title are alike, but neither leads to the other.
-    keeps = np.where(enters_subject, pointed * ~leaves_subject, shared * rarity**_SPEC2)
+    keeps = np.where(enters_subject, pointed * ~leaves_subject, shared * rarity)
     return np.asarray(keeps * graph.certainty[entries])
 
 

@@ -14,6 +14,7 @@ from synthyard.corpus import layout
 from synthyard.corpus.arrays import (
     Floats,
     Ints,
+    distinct,
     items_of,
     locate,
     offsets_of,
@@ -84,6 +85,24 @@ class Index:
     def rarity(self, holders: Any) -> Any:
         """BM25's weight for what so many excerpts hold."""
         return np.log1p((self.size - holders + 0.5) / (holders + 0.5))
+
+    def likeness(self, excerpts: Ints) -> Floats:
+        """The cosine of each pair of excerpts, by their terms and the rarity of those."""
+        spans, span_rows = items_of(self.excerpt_spans, excerpts)
+        items, places = items_of(self.span_terms, spans)
+        pairs = distinct(self.terms[items].astype(np.int64) << 16 | span_rows[places])
+        starts = run_starts(pairs >> 16)
+        counts = np.diff(starts, append=len(pairs))
+        known, _ = locate(self._vocabulary, (pairs[starts] >> 16).astype(np.uint32))
+        rarities = self.rarity(self._postings[known + 1] - self._postings[known])
+        rows, weights = pairs & 0xFFFF, np.repeat(rarities, counts)
+        weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+        # Only terms that two of the excerpts share need a column.
+        is_shared = np.repeat(counts > 1, counts)
+        columns = np.repeat(np.cumsum(counts > 1) - 1, counts)
+        table = np.zeros((len(excerpts), np.count_nonzero(counts > 1)), np.float32)
+        table[rows[is_shared], columns[is_shared]] = weights[is_shared]
+        return np.asarray(table @ table.T)
 
     def is_fact(self, spans: Any) -> Any:
         return self.excerpt_spans[self.span_excerpt[spans]] != spans

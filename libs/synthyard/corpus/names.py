@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import regex
 
-from synthyard.corpus.words import Word, phrase_key, text_terms
+from synthyard.corpus.words import Word, name_key, split_words, text_terms
 from synthyard.text.stop_words import STOP_CHARACTERS
 
 Words: TypeAlias = Sequence[tuple[int, Word]]
@@ -55,8 +55,7 @@ _ACRONYM = regex.compile(r"\(\s?(\p{Lu}[\p{L}\d-]{0,8}\p{Lu}\d*)(s?)\s?[),;]")
 
 
 def mention_of(text: str, start: int, end: int, kind: Kind) -> Mention:
-    terms = text_terms(text[start:end])
-    return Mention(phrase_key(terms), len(terms), kind, start, end)
+    return Mention(*name_key([word for _, word in split_words(text[start:end])]), kind, start, end)
 
 
 def title_mentions(title: str) -> list[Mention]:
@@ -118,6 +117,8 @@ def _names(words: Words) -> Iterator[Mention]:
     for first, last in _capitalised_runs(words):
         if last - first >= _LONGEST_NAME:
             continue
+        if first < last and not words[first][1].terms:
+            yield _spanning(words[first + 1 : last + 1], Kind.OPENING)
         opens = first == last == 0 and words[0][1].core.istitle()
         yield _spanning(words[first : last + 1], Kind.OPENING if opens else Kind.NAME)
         # "Adalbert II of Tuscany" also names Adalbert II, and Tuscany.
@@ -137,7 +138,8 @@ def _capitalised_runs(words: Words) -> Iterator[tuple[int, int]]:
         if first >= 0 and (word.lead or not goes_on):
             yield first, last
             first = -1
-        if word.capitalised and (first >= 0 or word.terms):
+        # A small word with a capital belongs to the name, unless it opens the sentence.
+        if word.capitalised and (first >= 0 or word.terms or (at and word.core != "I")):
             first, last = (at if first < 0 else first), at
         if first >= 0 and word.closes:
             yield first, last
@@ -162,6 +164,5 @@ def _phrases(words: Words) -> Iterator[Mention]:
 
 
 def _spanning(words: Words, kind: Kind) -> Mention:
-    terms = [term for _, word in words for term in word.terms]
     end = words[-1][0] + len(words[-1][1].core)
-    return Mention(phrase_key(terms), len(terms), kind, words[0][0], end)
+    return Mention(*name_key([word for _, word in words]), kind, words[0][0], end)

@@ -12,7 +12,7 @@ from synthyard.corpus.graph import Graph
 from synthyard.corpus.names import Kind
 from synthyard.corpus.passages import Passages
 from synthyard.corpus.results import Node, NodeKind
-from synthyard.corpus.words import phrase_key, text_terms
+from synthyard.corpus.words import name_key, split_words
 
 # An id is the first 48 bits of the key.
 _ID = re.compile(r"n[0-9a-f]{12}")
@@ -28,7 +28,8 @@ def find_node(graph: Graph, reference: str) -> int | None:
         lowest = int(reference[1:], 16)
         node = int(np.searchsorted(graph.keys, np.uint64(lowest << _ID_SHIFT)))
         return node if node < graph.size and int(graph.keys[node]) >> _ID_SHIFT == lowest else None
-    node = int(graph.find(np.array([phrase_key(text_terms(reference))], np.uint64))[0])
+    key, _ = name_key([word for _, word in split_words(reference)])
+    node = int(graph.find(np.array([key], np.uint64))[0])
     return node if node >= 0 else None
 
 

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from itertools import accumulate
+from typing import NamedTuple
+
 import numpy as np
 
 from synthyard.corpus.arrays import Floats, Ints, distinct, items_of, locate, scaled
 from synthyard.corpus.dense import Meaning
 from synthyard.corpus.graph import Graph
 from synthyard.corpus.mentions import LONGEST_TITLE
-from synthyard.corpus.words import phrase_key, text_terms
+from synthyard.corpus.words import Word, name_key, phrase_key, split_words
 
 _MOST_TERMS = 256
 _MEANING_WEIGHT = 0.6
-_NAMED_BONUS = 0.4
+_NAMED_BONUS = 0.35
+_LONGEST_OF_SMALL_WORDS = 6
+_SMALL_WORD_RARITY = 1.5
 
 
 class Query:
@@ -22,11 +27,12 @@ class Query:
         self.graph = graph
         self.index = index = graph.index
         self.meaning = meaning
-        sequence = text_terms(text)[:_MOST_TERMS]
+        words = [word for _, word in split_words(text)][:_MOST_TERMS]
+        sequence = [term for word in words for term in word.terms][:_MOST_TERMS]
         self.terms = distinct(np.array(sequence, np.uint32))
         self._postings = [index.postings(term) for term in self.terms.tolist()]
         self.rarities: Floats = index.rarity(np.array([len(each) for each, _ in self._postings]))
-        self.nodes, self.node_weights = self._named_nodes(sequence)
+        self.nodes, self.node_weights = self._named_nodes(words, sequence)
         self.words = self._word_scores()
         scores = self.words.copy()
         if meaning:
@@ -64,23 +70,17 @@ class Query:
             np.add.at(scores, holders, saturations * np.float32(rarity))
         return scaled(scores)
 
-    def _named_nodes(self, sequence: list[int]) -> tuple[Ints, Floats]:
+    def _named_nodes(self, words: list[Word], sequence: list[int]) -> tuple[Ints, Floats]:
         """The nodes whose names stand in the query, and how rare the words of each name are."""
-        places = [
-            (start, end)
-            for start in range(len(sequence))
-            for end in range(start + 1, min(start + LONGEST_TITLE, len(sequence)) + 1)
-        ]
-        keys = np.array([phrase_key(sequence[start:end]) for start, end in places], np.uint64)
-        nodes = self.graph.find(keys)
-        found = {places[at]: int(nodes[at]) for at in np.flatnonzero(nodes >= 0)}
-        titles = [place for place, node in found.items() if self.graph.subject_counts[node]]
+        places, keys = _possible_names(words, sequence)
+        nodes = self.graph.find(np.array(keys, np.uint64))
+        found = [(places[at], int(nodes[at])) for at in np.flatnonzero(nodes >= 0)]
+        titles = [place for place, node in found if self.graph.subject_counts[node]]
         rarities = self.rarities[locate(self.terms, np.array(sequence, np.uint32))[0]]
         weights = [
-            0.0 if _is_within(place, titles) else float(rarities[slice(*place)].sum())
-            for place in found
+            0.0 if _is_within(place, titles) else _weight(place, rarities) for place, _ in found
         ]
-        return np.array(list(found.values()), np.int64), np.array(weights)
+        return np.array([node for _, node in found], np.int64), np.array(weights)
 
     def _named_excerpts(self) -> Floats:
         """A name counts in full if its words are as rare as a word that stands only once."""
@@ -94,5 +94,40 @@ class Query:
         return named
 
 
-def _is_within(place: tuple[int, int], others: list[tuple[int, int]]) -> bool:
-    return any(other != place and other[0] <= place[0] and place[1] <= other[1] for other in others)
+class _Place(NamedTuple):
+    """A run of the query's terms, and the number of small words that are spelled out with it."""
+
+    start: int
+    end: int
+    small_words: int = 0
+
+
+def _possible_names(words: list[Word], sequence: list[int]) -> tuple[list[_Place], list[int]]:
+    places = [
+        _Place(start, end)
+        for start in range(len(sequence))
+        for end in range(start + 1, min(start + LONGEST_TITLE, len(sequence)) + 1)
+    ]
+    keys = [phrase_key(sequence[start:end]) for start, end, _ in places]
+    bounds = [0, *accumulate(len(word.terms) for word in words)]
+    for first in range(len(words)):
+        for end in range(first + 2, min(first + _LONGEST_OF_SMALL_WORDS, len(words)) + 1):
+            if (terms := bounds[end] - bounds[first]) < 2:
+                key, parts = name_key(words[first:end])
+                places.append(_Place(bounds[first], bounds[end], parts - terms))
+                keys.append(key)
+    return places, keys
+
+
+def _weight(place: _Place, rarities: Floats) -> float:
+    return float(rarities[place.start : place.end].sum()) + _SMALL_WORD_RARITY * place.small_words
+
+
+def _is_within(place: _Place, others: list[_Place]) -> bool:
+    return any(
+        other.start <= place.start
+        and place.end <= other.end
+        and (other.end - other.start, other.small_words)
+        > (place.end - place.start, place.small_words)
+        for other in others
+    )

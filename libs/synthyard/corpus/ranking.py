@@ -13,7 +13,6 @@ from synthyard.corpus.topics import topic_scores
 
 # What the weaker of two reasons adds to the stronger.
 _BOTH = 0.1
-_POWER = 2
 
 
 @dataclass(frozen=True)
@@ -26,11 +25,11 @@ class Ranking:
 
 def rank_excerpts(query: Query) -> Ranking:
     # Squared, so that a hop from the best match outranks a fair match, and one from that doesn't.
-    scores = topic_scores(query) ** _POWER
-    hops = follow_hops(query, query.scores**_POWER)
+    scores = topic_scores(query) ** 2
+    hops = follow_hops(query, query.scores**2)
     own = scores[hops.excerpts]
     stronger, weaker = np.maximum(own, hops.strengths), np.minimum(own, hops.strengths)
-    # It closes a part of the gap to the best match, so that it never passes that one.
+    # The sum tapers off near the top, so that it never passes the best match.
     scores[hops.excerpts] = stronger + _BOTH * weaker * np.minimum(1, 5 * (1 - stronger))
     lifted = hops.strengths > own
     via = zip(hops.excerpts[lifted].tolist(), hops.from_spans[lifted].tolist(), strict=True)

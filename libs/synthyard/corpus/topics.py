@@ -12,11 +12,13 @@ import numpy as np
 from synthyard.corpus.arrays import Floats, best_first, scaled
 from synthyard.corpus.query import Query
 
-_POOL = 150
+_POOL = 200
 _NEIGHBOURS = 4
 _ROUNDS = 8
-_MOST_FLOW = 0.7
+_MOST_FLOW = 0.75
 _SAME_TITLE = 0.3
+# Below it, excerpts are compared by their words instead of their vectors.
+_ENOUGH_TRUST = 0.6
 # Cubed scores flow, so that a few good excerpts outweigh many fair ones.
 _SHARPNESS = 3
 # Where the tenth best match of words has this share of the best one's score, the question is
@@ -29,9 +31,11 @@ _SMALLEST_POOL = 30
 def topic_scores(query: Query) -> Floats:
     pool = best_first(query.scores, _POOL)
     flow = _flow(query)
-    if not query.meaning or not flow or len(pool) < _SMALLEST_POOL:
+    if not flow or len(pool) < _SMALLEST_POOL:
         return query.scores
-    likeness = query.meaning.likeness(pool)
+    meaning = query.meaning
+    is_understood = meaning and meaning.is_whole and meaning.trust >= _ENOUGH_TRUST
+    likeness = (meaning if meaning and is_understood else query.index).likeness(pool)
     titles = query.index.title_numbers[query.index.excerpt_document[pool]]
     likeness += _SAME_TITLE * (titles[:, None] == titles)
     np.fill_diagonal(likeness, -np.inf)
@@ -49,9 +53,7 @@ def topic_scores(query: Query) -> Floats:
 
 
 def _flow(query: Query) -> float:
-    if not query.meaning or not query.meaning.is_whole:
-        return 0.0
     leaders = best_first(query.words, 10)
     tenth = float(query.words[leaders[-1]]) if len(leaders) == 10 else 0.0
     breadth = min(max((tenth - _NARROW) / (_BROAD - _NARROW), 0), 1)
-    return _MOST_FLOW * breadth * (1 - query.naming) * query.meaning.trust**2
+    return _MOST_FLOW * breadth * (1 - query.naming)

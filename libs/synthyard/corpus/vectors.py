@@ -62,7 +62,7 @@ def embedding_steps(
         ~_has_vector(snapshot),
     )
     with store.reading() as connection:
-        spans_by_digest = {digest: spans for digest, spans in connection.execute(query)}
+        spans_by_digest = {row.digest: row.spans for row in connection.execute(query)}
     for digests in in_batches(sorted(spans_by_digest), _STEP_EXCERPTS):
         texts = [embedding_input([Span(*span) for span in spans_by_digest[d]]) for d in digests]
         own = {"corpus_id": snapshot.corpus_id, "model": embedder.choice.key}

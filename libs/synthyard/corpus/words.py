@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _POSSESSIVE = regex.compile(r"['’]s$")
 _ABBREVIATION = regex.compile(r"(?:\p{Lu}\.)+|(?:St|Mt|Dr|Mr|Mrs|Ms|Ft)\.")
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
 _LONGEST_CACHED = 40
+_ARTICLES = ("the", "a", "an", "der", "die", "das", "le", "la", "el", "il")
 
 
 class Word(NamedTuple):
@@ -59,6 +60,20 @@ def phrase_key(terms: Iterable[int]) -> int:
     for term in terms:
         key = ((key + term + 1) * KEY_FACTOR) & _KEY_MASK
     return key
+
+
+def name_key(words: Sequence[Word]) -> tuple[int, int]:
+    """The key of a name, and the number of its parts.
+
+    "Your April" is not April, so where one term or none is left, the small words count too.
+    """
+    terms = [term for word in words for term in word.terms]
+    if len(terms) < 2:
+        cores = [word.core.casefold() for word in words if word.core]
+        is_one_word = len(cores) == 2 and bool(terms) and cores[0] in _ARTICLES
+        if len(cores) > 1 and not is_one_word:
+            terms = [term_number(f" {core}") for core in cores]
+    return phrase_key(terms), len(terms)
 
 
 def _word(chunk: str) -> Word:

@@ -1,0 +1,161 @@
+"""What a corpus of ten times the size costs: ingest, one more file, and a warm search.
+
+Usage: python benchmarks/corpus_scale.py [--times N] [--embed] [--home FOLDER] [--step NAME]
+
+The large corpus is the 2wiki corpus and nine copies in which every name is spelled differently,
+so no text, name or vector is shared. Embedding it takes most of an hour on two cores, so without
+--embed the ingests run with embeddings off and the search runs over random vectors.
+Times are CPU seconds. With --home, the steps can be run one by one.
+"""
+
+import argparse
+import json
+import re
+import resource
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median
+
+DATA = Path(__file__).parents[2] / "shared/data/2wiki"
+STEPS = ("ingest", "add", "search")
+NAME = re.compile(r"\b[A-Z][a-z]{3,}\b")
+
+
+def documents_of(times):
+    lines = (DATA / "corpus.jsonl").read_text("utf-8").split("\n")
+    for copy in range(times):
+        ending = "".join(f"q{chr(ord('a') + int(digit))}" for digit in str(copy)) if copy else ""
+        for document in map(json.loads, filter(None, lines)):
+            respelled = {
+                key: NAME.sub(rf"\g<0>{ending}", document[key]) for key in ("title", "text")
+            }
+            yield {"id": f"{document['id']}-{copy}", **respelled}
+
+
+def open_client(home, embed):
+    from synthyard import Client
+
+    model = None if embed else "none"
+    return Client(home=home, engine="embedded", database_url="", embedding_model=model)
+
+
+def peak_megabytes():
+    unit = 1e6 if sys.platform == "darwin" else 1e3
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+
+
+def timed(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def ingest(home, times, embed):
+    (home / "files").mkdir(parents=True)
+    with (home / "files/corpus.jsonl").open("w") as stream:
+        stream.writelines(json.dumps(document) + "\n" for document in documents_of(times))
+    with open_client(home / "yard", embed) as client:
+        client.ingest_bytes({"warm.txt": b"Imports are not what is measured."}, corpus="warm")
+        seconds = timed(lambda: client.ingest(home / "files", corpus="wiki"))
+    return {"ingest, s": seconds, "ingest, peak MB": peak_megabytes()}
+
+
+def add(home, times, embed):
+    seconds = []
+    with open_client(home / "yard", embed) as client:
+        for _ in range(8):
+            note = home / f"files/note-{time.time_ns()}.txt"
+            note.write_text(f"The note {note.stem} tells of the tides at Port Ellen. " * 20)
+            seconds.append(timed(lambda: client.ingest(home / "files", corpus="wiki")))
+    return {"one more file, s": median(seconds[1:])}
+
+
+def search(home, times, embed):
+    from retrieval import bm25_search, read_lines
+
+    from synthyard.corpus.embedding import load_embedder
+
+    questions = [each["question"] for each in read_lines(DATA / "questions.jsonl")]
+    with open_client(home / "yard", True) as client:
+        if (embedder := load_embedder(client.settings)) is None:
+            sys.exit("skipped: the embedding model can't be had")
+        if not embed:
+            client._store.write(store_random_vectors, embedder)
+        opening = timed(lambda: client.search("The first search opens the corpus.", corpus="wiki"))
+        assert client.search(questions[0], corpus="wiki").notice is None
+        memory = peak_megabytes()
+        bm25 = bm25_search(list(documents_of(times)))
+        rounds = [
+            (
+                timed(lambda q=query: client.search(q, corpus="wiki")),
+                timed(lambda q=query: (bm25(q, 10), embedder.embed_query(q))),
+            )
+            for query in questions * 3
+        ]
+    own, peer = (median(column) * 1000 for column in zip(*rounds, strict=True))
+    return {
+        "first search, s": opening,
+        "search, peak MB": memory,
+        "warm search, ms": own,
+        "bm25s and one embedding, ms": peer,
+        "search over that peer": own / peer,
+    }
+
+
+def store_random_vectors(connection, embedder):
+    import numpy as np
+    import sqlalchemy as sa
+
+    from synthyard.corpus.batching import in_batches
+    from synthyard.corpus.catalog import current_snapshot
+    from synthyard.store.tables.corpus import corpus_excerpts, corpus_vectors, snapshots
+
+    own = {
+        "corpus_id": current_snapshot(connection, "wiki").corpus_id,
+        "model": embedder.choice.key,
+    }
+    width, random = len(embedder.embed_query("width")), np.random.default_rng(0)
+    connection.execute(corpus_vectors.delete())
+    for digests in in_batches(set(connection.scalars(sa.select(corpus_excerpts.c.digest)))):
+        vectors = (random.normal(size=(len(digests), width)) / width**0.5).astype("<f2")
+        pairs = zip(digests, vectors, strict=True)
+        rows = [{**own, "digest": digest, "vector": vector.tobytes()} for digest, vector in pairs]
+        connection.execute(corpus_vectors.insert(), rows)
+    connection.execute(snapshots.update().values(embedding=asdict(embedder.choice), embedded=True))
+
+
+def in_own_process(step, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(globals()[step], *arguments).result()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--times", type=int, default=10)
+    parser.add_argument("--embed", action="store_true")
+    parser.add_argument("--home")
+    parser.add_argument("--step", choices=STEPS, action="append")
+    arguments = parser.parse_args()
+    if not DATA.is_dir():
+        return print(f"skipped: there is no data at {DATA}")
+    print(f"| | 1 time | {arguments.times} times | ratio |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Path(arguments.home or scratch)
+        for step in arguments.step or STEPS:
+            small, large = (
+                in_own_process(step, home / str(times), times, arguments.embed)
+                for times in (1, arguments.times)
+            )
+            for name, figure in small.items():
+                ratio = large[name] / figure
+                print(f"| {name} | {figure:.2f} | {large[name]:.2f} | {ratio:.1f} |", flush=True)
+    return None
+
+
+if __name__ == "__main__":
+    main()
