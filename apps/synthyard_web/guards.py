@@ -48,7 +48,8 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         headers, send = Headers(scope=scope), _with_headers(send)
         limit = _Limit(self._settings, scope["path"])
         try:
@@ -59,8 +60,9 @@ class Guard:
                 self._check_token(headers.get("authorization", ""))
             limit.check(int(headers.get("content-length", 0)))
         except Refusal as refusal:
-            return await refusal.response()(scope, receive, send)
-        await self._app(scope, limit.counting(receive), send)
+            await refusal.response()(scope, receive, send)
+        else:
+            await self._app(scope, limit.counting(receive), send)
 
     def _check_host(self, host: str) -> None:
         name = _host_name(host)

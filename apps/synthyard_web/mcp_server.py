@@ -178,6 +178,6 @@ def build_mcp_server(client: AsyncClient) -> MCPServer[None]:
         (tools.get_result, reads),
         (tools.cancel_job, ToolAnnotations(read_only_hint=False, destructive_hint=True)),
     ]
-    for tool, annotations in offered:
-        server.add_tool(_explaining(tool), annotations=annotations)
+    for tool, hints in offered:
+        server.add_tool(_explaining(tool), annotations=hints)
     return server

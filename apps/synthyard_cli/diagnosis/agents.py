@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -108,9 +109,14 @@ def _check_model(model: str, settings: Settings) -> Iterator[Finding]:
 
 def _make_client(model: str, settings: Settings) -> str:
     from synthyard.models.clients import VendorClient
+    from synthyard.models.faults import missing_key
 
     check_name(model)
-    VendorClient(model, settings)
+    client = VendorClient(model, settings)
+    # Anthropic's client misses its key only at the first call.
+    has_key = getattr(client.chat, "anthropic_api_key", True)
+    if not (has_key or os.environ.get("ANTHROPIC_AUTH_TOKEN")):
+        raise missing_key(model)
     return f'The client for "{model}" can be made here. Its key was not tried.'
 
 

@@ -1,0 +1,98 @@
+"""A real web server, in a thread or as the command, and a real browser."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+
+import httpx
+import pytest
+
+from synthyard import AsyncClient
+from synthyard.events.record import record_event
+from synthyard.testing.standin import Call, Reply, researcher
+from synthyard_web.server import WebServer
+from tests.support.yard import EXAMPLE_DOCS, eventually
+
+EXAMPLE_FILES = sorted(EXAMPLE_DOCS.iterdir())
+
+
+@contextmanager
+def web_server(**settings):
+    """An HTTP client of a server that runs in a thread."""
+    client = AsyncClient(**{"serve_port": 0, **settings})
+    with client._blocking, WebServer(client) as server:
+        thread = threading.Thread(target=server.run, daemon=True)
+        thread.start()
+        try:
+            eventually(lambda: server.started)
+            with http_client(server.url) as http:
+                http.server, http.yard = server, client._blocking
+                yield http
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def http_client(url):
+    return httpx.Client(base_url=url, timeout=120, trust_env=False)
+
+
+@contextmanager
+def serve_command(log, *arguments, env=None):
+    """`synthyard serve` as a process, with its `.url`."""
+    command = [sys.executable, "-m", "synthyard_cli", "serve", *map(str, arguments)]
+    with log.open("w") as errors, subprocess.Popen(command, stderr=errors, env=env) as process:
+
+        def announced():
+            assert process.poll() is None, log.read_text()
+            return re.search(r"API at (http://\S+)\n", log.read_text())
+
+        try:
+            process.url = eventually(announced)[1]
+            yield process
+        finally:
+            process.terminate()
+
+
+def upload_examples(http, corpus="batteries"):
+    files = [("files", (path.name, path.read_bytes())) for path in EXAMPLE_FILES]
+    return http.post(f"/v1/corpora/{corpus}/files", files=files).raise_for_status().json()
+
+
+def events_in(lines):
+    return (json.loads(line[6:]) for line in lines if line.startswith("data: "))
+
+
+def log_events(store, count, name="test.tick", **fields):
+    with store.writing() as connection:
+        for number in range(count):
+            record_event(connection, name, number=number, **fields)
+
+
+def asking_first(question, then=None, **arguments):
+    """A stand-in's script that asks the user before it goes on."""
+    then = then or researcher()
+
+    def script(request):
+        if request.step == 0:
+            return Reply(calls=[Call("ask_user", {"question": question, **arguments})])
+        return then(request)
+
+    return script
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    if program is None:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
