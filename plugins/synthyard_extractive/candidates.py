@@ -6,13 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from synthyard.jobs.evidence import Passage
-from synthyard_extractive.finds import Find, Weights, coverage, terms_in
+from synthyard_extractive.finds import Find, coverage, terms_in
 from synthyard_extractive.prose import count_words, leaning, readability
+from synthyard_extractive.question import Question
 
 # A sentence of a relevant passage is worth this much even with no word of the question.
-_UNMATCHED_WORTH = 0.25
-_OPENING_WORTH = 0.2
-_BRIDGE_WORTH = 0.5
+_UNMATCHED_MERIT = 0.3
+_OPENING_MERIT = 0.2
+_BRIDGE_MERIT = 0.5
+_FIGURE_MERIT = 0.25
+# A word that led to a passage holds for all of it, and so says little about any one sentence.
+_GIVEN_WORD_FACTOR = 0.3
 _DANGLING_FACTOR = 0.4
 
 
@@ -20,67 +24,64 @@ _DANGLING_FACTOR = 0.4
 class Candidate:
     fact_id: str
     passage: Passage
+    find: Find
     # The rank of its find, and its place there.
     place: tuple[int, int]
-    section: str | None
-    strength: float
-    # What it is worth within its find.
-    merit: float
+    worth: float
     terms: frozenset[str]
     words: int
     # The sentences without which it can't be understood, in order.
     needs: tuple[Candidate, ...]
 
-    @property
-    def worth(self) -> float:
-        return self.strength * self.merit
-
 
 def candidates_of(
-    finds: Sequence[Find], shown: Mapping[str, Passage], weights: Weights
+    question: Question, finds: Sequence[Find], shown: Mapping[str, Passage]
 ) -> list[Candidate]:
+    """`finds` are in order, the strongest first."""
     bridges = {find.get("via"): find["strength"] for find in reversed(finds)}
-    return [
-        candidate
-        for rank, find in enumerate(finds)
-        for candidate in _of_find(rank, find, shown, weights, bridges)
-    ]
+    candidates: list[Candidate] = []
+    for rank, find in enumerate(finds):
+        merits = zip(find["fact_ids"], _merits(question, find, shown), strict=True)
+        earlier: list[Candidate] = []
+        for fact_id, merit in merits:
+            quote = shown[fact_id].quote
+            needs = _context(quote, earlier)
+            merit += _BRIDGE_MERIT * bridges.get(fact_id, 0.0)
+            merit *= readability(quote) * (_DANGLING_FACTOR if needs is None else 1)
+            candidate = Candidate(
+                fact_id=fact_id,
+                passage=shown[fact_id],
+                find=find,
+                place=(rank, len(earlier)),
+                worth=find["strength"] * merit,
+                terms=terms_in(quote),
+                words=count_words(quote),
+                needs=needs or (),
+            )
+            earlier.append(candidate)
+        candidates += earlier
+    return candidates
 
 
-def _of_find(
-    rank: int,
-    find: Find,
-    shown: Mapping[str, Passage],
-    weights: Weights,
-    bridges: Mapping[str | None, float],
-) -> Iterator[Candidate]:
+def _merits(question: Question, find: Find, shown: Mapping[str, Passage]) -> Iterator[float]:
+    """How each sentence compares with the others of its find."""
     passages = [shown[fact_id] for fact_id in find["fact_ids"]]
-    term_sets = [terms_in(passage.quote) for passage in passages]
-    matches = [coverage(weights, terms) for terms in term_sets]
-    best_match = max(matches) or 1.0
-    earlier: list[Candidate] = []
-    for index, (fact_id, passage) in enumerate(zip(find["fact_ids"], passages, strict=True)):
-        needs = _context(passage.quote, earlier)
-        merit = (
-            _UNMATCHED_WORTH
-            + (1 - _UNMATCHED_WORTH) * matches[index] / best_match
-            + _OPENING_WORTH * (index == 0)
-            + _BRIDGE_WORTH * bridges.get(fact_id, 0.0)
+    via = find.get("via")
+    given = terms_in(passages[0].title) | terms_in(shown[via].quote if via else "")
+    weights = {
+        term: weight * (_GIVEN_WORD_FACTOR if term in given else 1)
+        for term, weight in question.weights.items()
+    }
+    matches = [coverage(weights, terms_in(passage.quote)) for passage in passages]
+    for index, (passage, match) in enumerate(zip(passages, matches, strict=True)):
+        own_terms = terms_in(passage.quote).difference(weights)
+        gives_figure = question.asks_for_figure and any(term[0].isdigit() for term in own_terms)
+        yield (
+            _UNMATCHED_MERIT
+            + (1 - _UNMATCHED_MERIT) * match / (max(matches) or 1)
+            + _OPENING_MERIT * (index == 0)
+            + _FIGURE_MERIT * gives_figure
         )
-        merit *= readability(passage.quote) * (_DANGLING_FACTOR if needs is None else 1)
-        candidate = Candidate(
-            fact_id=fact_id,
-            passage=passage,
-            place=(rank, index),
-            section=find.get("section"),
-            strength=find["strength"],
-            merit=merit,
-            terms=term_sets[index],
-            words=count_words(passage.quote),
-            needs=needs or (),
-        )
-        earlier.append(candidate)
-        yield candidate
 
 
 def _context(sentence: str, earlier: Sequence[Candidate]) -> tuple[Candidate, ...] | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from synthyard.errors import InputError
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
 _FACTS_OF_A_NODE = 20
 _NODES_NAMED = 40
 _WITHOUT_WORDS = 0.1
-SHARP = 2
+_FALL = 0.6
+_DOCUMENTS_SAMPLED = 12
+_OPENING_FACTS = 3
 
 
 class Explorer:
@@ -41,7 +44,7 @@ class Explorer:
         return merged(self._on_one_scale(query, found[0], [f for each in found[1:] for f in each]))
 
     def _on_one_scale(self, query: str, inside: list[Find], outside: list[Find]) -> list[Find]:
-        """Each search has a best find, even one that knows nothing. The query's words compare them."""
+        """Even a source that knows nothing has a best find, so the query's words compare them."""
         if not outside:
             return inside
         weights = self.question(query, outside).weights
@@ -55,8 +58,10 @@ class Explorer:
 
     async def search(self, query: str, *, depth: int, needed_for: str = "") -> list[Find]:
         def read(view: CorpusView) -> list[Find]:
+            if Question(query, {}, 0).asks_for_overview:
+                return self._openings(view)
             excerpts = view.search_excerpts(query, limit=depth)
-            return [self._find(each, excerpts[0].score) for each in excerpts]
+            return _weakened_after_a_fall([self._find(each) for each in excerpts])
 
         return await self._read_corpus("search_facts", {"query": query}, read, needed_for)
 
@@ -131,14 +136,30 @@ class Explorer:
             self.unasked.append(needed_for)
         return False
 
-    def _find(self, excerpt: Excerpt, best_score: float) -> Find:
+    def _openings(self, view: CorpusView) -> list[Find]:
+        sample = view.sample_documents(_DOCUMENTS_SAMPLED)
+        pages = (view.get_document_facts(each, limit=_OPENING_FACTS) for each in sample)
+        show = self.launch.evidence.show
+        return [Find(fact_ids=show(page.items), strength=1.0) for page in pages if page.items]
+
+    def _find(self, excerpt: Excerpt) -> Find:
         show = self.launch.evidence.show
         return Find(
             fact_ids=show(excerpt.facts),
-            strength=(excerpt.score / best_score) ** SHARP,
+            strength=excerpt.score,
             similarity=excerpt.similarity,
             via=show([excerpt.via])[0] if excerpt.via else None,
         )
+
+
+def _weakened_after_a_fall(finds: Sequence[Find]) -> list[Find]:
+    """A steep fall in score parts the passages that answer from those that share a word."""
+    kept, factor = list(finds[:1]), 1.0
+    for before, find in pairwise(finds):
+        if factor == 1 and find["strength"] < _FALL * before["strength"]:
+            factor = _FALL
+        kept.append(weakened(find, factor))
+    return kept
 
 
 def _by_rank(runs: Sequence[list[str]]) -> list[Find]:

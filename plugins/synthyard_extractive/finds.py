@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import NotRequired, TypeAlias, TypedDict
@@ -16,6 +17,7 @@ Weights: TypeAlias = Mapping[str, float]
 # As if the corpus had this many more passages: in a small one, a common word is its subject.
 _UNSEEN_PASSAGES = 1000
 _BLANK_LINE = 2
+_SECTION = re.compile(r'section "(.+)"')
 
 
 class Find(TypedDict):
@@ -53,10 +55,16 @@ def terms_in(text: str) -> frozenset[str]:
     return frozenset(search_terms(text))
 
 
+def section_of(passage: Passage) -> str:
+    """The heading that it stands under, if its locator names one."""
+    found = _SECTION.search(passage.locator)
+    return found[1] if found else ""
+
+
 def terms_of(find: Find, shown: Mapping[str, Passage]) -> frozenset[str]:
     """With those of its title and its section's heading."""
     facts = [shown[fact_id] for fact_id in find["fact_ids"]]
-    heading = facts[0].locator.partition('"')[2]
+    heading = section_of(facts[0])
     return terms_in(facts[0].title).union(terms_in(heading), *(terms_in(f.quote) for f in facts))
 
 

@@ -14,6 +14,7 @@ from synthyard_extractive.question import Question
 
 _MOST_PARTS = 6
 _LEADING_FINDS = 3
+_ANCHORS = 2
 # Less of the question than this is taken for mere wording.
 _OPEN_SHARE = 0.25
 _WORD = regex.compile(r"[\w'’-]+")
@@ -23,10 +24,16 @@ class Lead(TypedDict):
     query: str
     # The strength of the best that it can find.
     strength: float
+    # A find must hold one of these terms, if there are any.
+    anchors: list[str]
 
 
 def leads_of(question: Question, finds: Sequence[Find], shown: Mapping[str, Passage]) -> list[Lead]:
     return _parts(question.text) or _open_part(question, finds[:_LEADING_FINDS], shown)
+
+
+def stays_on_subject(lead: Lead, find: Find, shown: Mapping[str, Passage]) -> bool:
+    return not lead["anchors"] or not terms_of(find, shown).isdisjoint(lead["anchors"])
 
 
 def _parts(text: str) -> list[Lead]:
@@ -34,7 +41,7 @@ def _parts(text: str) -> list[Lead]:
     sentences = [text[start:end] for start, end in split_sentences(text)]
     asked = [each for each in sentences if each.endswith(("?", "？", "؟")) and terms_in(each)]
     parts = list(dict.fromkeys(asked))[:_MOST_PARTS]
-    return [Lead(query=part, strength=0.8) for part in parts] if len(parts) > 1 else []
+    return [Lead(query=part, strength=0.9, anchors=[]) for part in parts] if len(parts) > 1 else []
 
 
 def _open_part(
@@ -47,4 +54,5 @@ def _open_part(
     words = [word for word in _WORD.findall(question.text) if terms_in(word) & missing]
     if share < _OPEN_SHARE or not words:
         return []
-    return [Lead(query=" ".join(words), strength=min(2 * share, 0.8))]
+    met = sorted(held & question.weights.keys(), key=lambda term: (-question.weights[term], term))
+    return [Lead(query=" ".join(words), strength=min(2 * share, 0.8), anchors=met[:_ANCHORS])]

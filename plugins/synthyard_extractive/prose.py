@@ -37,6 +37,11 @@ _SELF_CONTAINED = regex.compile(
     regex.IGNORECASE,
 )
 _PRONOUN_AFTER_PHRASE = regex.compile(r"[^,.]{2,40}, (?:he|she|his|her|it|they)\b")
+_GOING_ON = _openers(
+    "further furthermore moreover additionally in_addition also similarly likewise finally and",
+    "另外 而且 また",
+)
+_BROKEN_START = regex.compile(r"\p{Ll}+\b|[•◦▪‣)\],;:]")
 _APPARATUS = regex.compile(
     r"\b(?:Fig(?:ure|s)?\.?|Table|Tab\.|Section|Eq(?:uation|n)?\.?) ?\(?S?\d|©|https?://|\bdoi:"
 )
@@ -78,7 +83,8 @@ def readability(sentence: str) -> float:
     """1 for a plain statement, and less for each mark of a fragment, a caption or a formula."""
     faults = (
         count_words(sentence) < 4,
-        sentence.partition(" ")[0].islower(),
+        bool(_BROKEN_START.match(sentence)),
+        bool(_GOING_ON.match(sentence)),
         not _ENDS_AS_SENTENCE.search(sentence),
         sentence.endswith(("?", "？", "؟")),
         bool(_APPARATUS.search(sentence)),

@@ -15,6 +15,12 @@ _REQUEST_WORDS = """please summarise summarize summary overview explain describe
     say document documents report detailed briefly"""
 _NAME = regex.compile(r"(?<=[^.?!:\s] +[\"“(]?)\p{Lu}[\w-]+(?: \p{Lu}[\w-]+)*")
 _MOST_NAMES = 5
+_ASKS_FOR_FIGURE = regex.compile(
+    r"\b(?:when|(?:what|which) (?:year|date|percentage)|how (?:many|much|long|old|far|high|large)"
+    r"|wann|wie (?:viel|lang|alt|hoch)\w*|cuándo|cuánt\w+|quand|combien|когда|сколько)\b"
+    r"|多少|哪一?年|何时|什么时候",
+    regex.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,10 @@ class Question:
     def asks_for_overview(self) -> bool:
         """Such as "Summarise these documents", which any passage bears on."""
         return bool(terms_in(self.text)) and not self.weights
+
+    @cached_property
+    def asks_for_figure(self) -> bool:
+        return bool(_ASKS_FOR_FIGURE.search(self.text))
 
     def unknown_names(self) -> list[str]:
         """The names in it of which no word stands anywhere."""

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from synthyard.jobs.evidence import Passage
 from synthyard.text.tokens import search_terms
 from synthyard_agents.states import FEWEST_SCOPES, MOST_SCOPES
-from synthyard_extractive.finds import Find, terms_of
+from synthyard_extractive.finds import Find, section_of, terms_of
 from synthyard_extractive.prose import count_words, shortened
 
-_SECTION = re.compile(r'section "(.+)"')
 _SHORT_LABEL_WORDS = 6
 _LONGEST_LABEL_WORDS = 15
 # Authors' own headings name a subject better than a phrase from the text, or a single word, does.
@@ -70,7 +68,7 @@ def _labels(
             yield name, _PHRASE_WORTH if count_words(name) > 1 else _WORD_WORTH
     for find in finds:
         passage = shown[find["fact_ids"][0]]
-        for heading in (passage.title, *_SECTION.findall(passage.locator)):
+        for heading in (passage.title, section_of(passage)):
             is_short = count_words(heading) <= _SHORT_LABEL_WORDS
             label = shortened(heading, _LONGEST_LABEL_WORDS)
             yield label, _HEADING_WORTH if is_short else _WORD_WORTH

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from synthyard_extractive.candidates import Candidate
 
 # Each further sentence from one passage is worth this share of the one before.
-_SAME_FIND_DECAY = 0.7
+_SAME_FIND_DECAY = 0.8
 # Below this share of the best sentence's worth, a shorter document is the better one.
-_WORTH_FLOOR = 0.15
+_WORTH_FLOOR = 0.3
 # What any sentence costs a reader, in words. Without it, fragments would win.
 _SENTENCE_COST = 25
 _REPEAT_OVERLAP = 0.8
@@ -23,7 +23,7 @@ def select(
     chosen: list[Candidate] = []
     taken: Counter[int] = Counter()
     novelty = dict.fromkeys(candidates, 1.0)
-    floor = _WORTH_FLOOR * max((each.worth for each in candidates), default=0)
+    floor = _WORTH_FLOOR * min(max(each.worth for each in candidates), 1)
 
     def gain(candidate: Candidate) -> float:
         return candidate.worth * novelty[candidate] * _SAME_FIND_DECAY ** taken[candidate.place[0]]
@@ -35,7 +35,7 @@ def select(
         words = sum(each.words for each in with_context(candidate))
         return gain(candidate) / (words + _SENTENCE_COST)
 
-    while worthwhile := [each for each in novelty if gain(each) > floor]:
+    while worthwhile := [each for each in novelty if each.worth * novelty[each] > floor]:
         # The first is the answer, so its length is no matter.
         best = max(worthwhile, key=gain_for_words if chosen else gain)
         bundle = with_context(best)

@@ -16,7 +16,7 @@ from synthyard_agents.graphs import run_graph
 from synthyard_agents.states import SynthesisState, split_scoped_question
 from synthyard_extractive.explorer import Explorer
 from synthyard_extractive.finds import Find, coverage, merged, terms_of, weakened
-from synthyard_extractive.leads import Lead, leads_of
+from synthyard_extractive.leads import Lead, leads_of, stays_on_subject
 from synthyard_extractive.relevance import bears_on_question
 from synthyard_extractive.writing import nothing_found, write
 
@@ -100,9 +100,12 @@ async def _within_scope(explorer: Explorer, scope: str, finds: Sequence[Find]) -
 
 async def _follow_lead(state: Research, runtime: Runtime[Explorer]) -> Research:
     lead, *later = state["leads"]
-    found = await runtime.context.search(lead["query"], depth=_LEAD_DEPTH)
-    finds = merged([*state["finds"], *(weakened(find, lead["strength"]) for find in found)])
-    return {"finds": finds, "leads": later}
+    explorer = runtime.context
+    found = await explorer.search(lead["query"], depth=_LEAD_DEPTH)
+    gained = [
+        weakened(f, lead["strength"]) for f in found if stays_on_subject(lead, f, explorer.shown)
+    ]
+    return {"finds": merged([*state["finds"], *gained]), "leads": later}
 
 
 def _write(state: Research, runtime: Runtime[Explorer]) -> Research:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 from synthyard.documents.exports.markdown import escape
 from synthyard.jobs.evidence import Passage
+from synthyard_extractive.answer import opening
 from synthyard_extractive.candidates import Candidate, candidates_of
-from synthyard_extractive.finds import Find
+from synthyard_extractive.finds import Find, section_of
 from synthyard_extractive.prose import count_words, first_words, shortened
 from synthyard_extractive.question import Question
 from synthyard_extractive.selection import select
@@ -31,11 +32,11 @@ def write(
     title: str | None = None,
 ) -> dict[str, Any]:
     """The agent's raw output."""
-    candidates = candidates_of(finds, shown, question.weights)
-    chosen = select(candidates, lambda trial: count_words(_arrange(trial)) <= max_words)
+    candidates = candidates_of(question, finds, shown)
+    chosen = select(candidates, lambda trial: count_words(_arrange(question, trial)) <= max_words)
     return {
         "title": shortened(title or question.text, _LONGEST_TITLE_WORDS),
-        "markdown": _arrange(chosen) if chosen else _opening_words(candidates, max_words),
+        "markdown": _arrange(question, chosen) if chosen else _cut_short(candidates, max_words),
         "gaps": [f"Nothing that was found mentions {name}." for name in question.unknown_names()],
         "partial_reasons": [] if chosen else ["No whole sentence fits within max_words."],
     }
@@ -45,45 +46,57 @@ def nothing_found(question: str) -> dict[str, Any]:
     return {"title": question, "markdown": "", "no_evidence": True}
 
 
-def _opening_words(candidates: Sequence[Candidate], max_words: int) -> str:
+def _cut_short(candidates: Sequence[Candidate], max_words: int) -> str:
     best = max(candidates, key=lambda candidate: candidate.worth)
     return f"{escape(first_words(best.passage.quote, max_words))} [{best.fact_id}]"
 
 
-def _arrange(chosen: Sequence[Candidate]) -> str:
-    answer = _answer(chosen)
+def _arrange(question: Question, chosen: Sequence[Candidate]) -> str:
+    answer = [] if question.asks_for_overview else opening(question, chosen)
+    rest = sorted((each for each in chosen if each not in answer), key=lambda each: each.place)
+    return "\n\n".join(filter(None, [_paragraph(answer), *_sections(rest)]))
+
+
+def _sections(sentences: Sequence[Candidate]) -> Iterator[str]:
+    is_one_document = len({each.passage.document_id for each in sentences}) == 1
     sections: dict[str, list[Candidate]] = {}
-    for candidate in sorted(chosen, key=lambda each: each.place):
-        if candidate not in answer:
-            sections.setdefault(_heading(candidate), []).append(candidate)
-    parts, strays = [_paragraph(answer)], []
-    for heading, sentences in sections.items():
-        is_worth_a_heading = len(sentences) > 1 or count_words(heading) <= _SHORT_HEADING_WORDS
-        if sentences[0].section or is_worth_a_heading:
-            by_document = groupby(sentences, key=lambda each: each.passage.document_id)
-            parts += [f"## {escape(heading)}", *(_paragraph(group) for _, group in by_document)]
+    for each in sentences:
+        sections.setdefault(_heading(each, is_one_document), []).append(each)
+    strays = []
+    for heading, members in sections.items():
+        # A long title over one sentence would take more words than it gives.
+        is_worthwhile = len(members) > 1 or count_words(heading) <= _SHORT_HEADING_WORDS
+        if heading and (is_worthwhile or members[0].find.get("section")):
+            yield f"## {escape(heading)}"
+            yield from _paragraphs(members)
         else:
-            strays.append(f"- {_paragraph(sentences)}")
+            strays += [f"- {paragraph}" for paragraph in _paragraphs(members)]
     if strays:
-        parts += [f"## {_OTHER_SOURCES}", "\n".join(strays)]
-    return "\n\n".join(parts)
+        yield from (f"## {_OTHER_SOURCES}", "\n".join(strays))
 
 
-def _answer(chosen: Sequence[Candidate]) -> list[Candidate]:
-    """The best sentence, with those that it leans on and those that lean on it."""
-    best = max(chosen, key=lambda each: each.worth)
-    root = (*best.needs, best)[0]
-    return sorted((c for c in chosen if c is root or root in c.needs), key=lambda c: c.place)
+def _paragraphs(sentences: Sequence[Candidate]) -> Iterator[str]:
+    """One for each document, in the document's own order."""
+    documents = list(dict.fromkeys(each.passage.document_id for each in sentences))
+
+    def position(each: Candidate) -> tuple[int, int]:
+        return documents.index(each.passage.document_id), each.passage.start or 0
+
+    for _, group in groupby(sorted(sentences, key=position), key=lambda each: position(each)[0]):
+        yield _paragraph(group)
 
 
 def _paragraph(sentences: Iterable[Candidate]) -> str:
     return " ".join(f"{escape(each.passage.quote)} [{each.fact_id}]" for each in sentences)
 
 
-def _heading(candidate: Candidate) -> str:
-    if candidate.section:
-        return shortened(candidate.section, _LONGEST_TITLE_WORDS)
-    title = candidate.passage.title
+def _heading(candidate: Candidate, by_section: bool) -> str:
+    if scope := candidate.find.get("section"):
+        return shortened(scope, _LONGEST_TITLE_WORDS)
+    passage = candidate.passage
+    if passage.title == passage.uri:
+        return ""
+    title = (by_section and section_of(passage)) or passage.title
     if count_words(title) > _SHORT_HEADING_WORDS:
         title = _SUBTITLE.split(title)[0] or title
     return shortened(title, _LONGEST_HEADING_WORDS)
