@@ -30,6 +30,8 @@ def shown_progress() -> Iterator[Callable[[IngestProgress], None]]:
 
         def show(progress: IngestProgress) -> None:
             words = _describe(progress)
+            if bar.tasks[0].fields.get("stage") != progress.stage:
+                bar.reset(task, stage=progress.stage)
             bar.update(task, description=words, completed=progress.done, total=progress.total)
 
         yield show

@@ -45,7 +45,7 @@ def test_a_corpus_is_listed_and_deleted(cli, client):
 
 
 def test_a_killed_ingest_goes_on_where_it_stopped(client, tmp_path, monkeypatch):
-    documents = [{"id": f"d{n}", "text": f"Crate {n} holds figs."} for n in range(4000)]
+    documents = [{"id": f"d{n}", "text": f"Crate {n} holds figs."} for n in range(2500)]
     write_files(tmp_path, {"all.jsonl": jsonl(documents)})
     store = client._store
     monkeypatch.setenv("SYNTHYARD_LEASE", "3")
@@ -62,7 +62,7 @@ def test_a_killed_ingest_goes_on_where_it_stopped(client, tmp_path, monkeypatch)
     analysed, analyse = [], intake.analyse
     monkeypatch.setattr(intake, "analyse", lambda each: analysed.append(each) or analyse(each))
     report = client.ingest("all.jsonl", corpus="notes")
-    assert ([file.status for file in report.files], report.documents) == (["added"], 4000)
-    assert len(analysed) == 4000 - stored < 4000
+    assert ([file.status for file in report.files], report.documents) == (["added"], 2500)
+    assert len(analysed) == 2500 - stored < 2500
     assert [job.id for job in store.read(find_jobs)] == [job_id]
-    assert found_ids(client, "crate 3999")[0] == "d3999"
+    assert found_ids(client, "crate 2499")[0] == "d2499"

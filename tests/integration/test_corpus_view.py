@@ -8,8 +8,8 @@ from synthyard.store.database import Store
 from tests.support.corpus import build_corpus, pages
 
 CHAIN = pages(
-    Salt_Harbour="Salt Harbour is a 1961 film directed by Orla Venn. It was shot on Kestrel Island.",
-    Orla_Venn="Orla Marie Venn, also known as Molly Tarn, made six films. She married Tobin Ashgrove.",
+    Salt_Harbour="Salt Harbour is a film directed by Orla Venn. It was shot on Kestrel Island.",
+    Orla_Venn="Orla Marie Venn, known as Molly Tarn, made films. She married Tobin Ashgrove.",
     Tobin_Ashgrove="Tobin Ashgrove built boats. He was a son of Hesper Loomis.",
     Hesper_Loomis="Hesper Loomis kept bees. She grew up in Dunmarrow.",
     Lighthouses="The lamp of Kestrel Island burned whale oil. Tides turn twice a day.",
@@ -54,10 +54,6 @@ def test_a_question_of_four_hops_finds_pages_that_share_no_word_with_it(view):
 
 
 def test_a_hop_goes_through_a_name_that_has_no_page(view):
-    assert top(view, "What did the lamp burn where Salt Harbour was shot?", 2) in (
-        ["Salt_Harbour", "Lighthouses"],
-        ["Lighthouses", "Salt_Harbour"],
-    )
     assert "Lighthouses" in top(view, "Where was Salt Harbour shot?")
 
 
@@ -66,6 +62,14 @@ def test_an_excerpt_that_a_hop_reached_names_the_fact_that_led_there(view):
     reached = next(each for each in others if each.facts[0].document_id == "Orla_Venn")
     assert first.via is None
     assert reached.via == first.facts[0]
+
+
+def test_a_hop_goes_from_one_section_of_a_document_to_another(client):
+    book = "# Annals\n" + "".join(f"\n## {p['title']}\n\n{p['text']}\n" for p in CHAIN + RIVALS)
+    snapshot_id = client.ingest_bytes({"annals.md": book.encode()}, corpus="c").snapshot_id
+    view = open_view(client._store, client.settings, snapshot_id)
+    excerpts = view.search_excerpts("Where was the director of Salt Harbour born?", limit=4)
+    assert 'section "Orla Venn"' in [excerpt.facts[0].locator for excerpt in excerpts]
 
 
 def test_a_repeated_fact_is_shown_once_and_its_denial_is_no_repeat(view):

@@ -22,7 +22,7 @@ FILES = {
 
 
 class EmbeddingServer(ThreadingHTTPServer):
-    """Stands in for OpenAI's embeddings: a text about a vehicle points one way, the rest another."""
+    """Stands in for OpenAI's embeddings: vehicles point one way, all else another."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), EmbeddingHandler)

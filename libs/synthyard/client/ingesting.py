@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,6 +32,9 @@ from synthyard.jobs.spec import Name
 
 if TYPE_CHECKING:
     from synthyard.client.jobs import Jobs
+
+_log = logging.getLogger("synthyard")
+_EARLIER_INGEST = "An earlier ingest of this corpus goes first. To drop it: synthyard cancel %s"
 
 
 class _Published(Exception):
@@ -88,9 +92,11 @@ class IngestRun:
 
     def _finish_earlier_reading(self) -> dict[str, dict[str, Any]]:
         """Ingests take effect in order, and one that was killed goes on where it stopped."""
-        store, outcomes = self.client._store, {}
+        store = self.client._store
+        outcomes: dict[str, dict[str, Any]] = {}
         for ingest_id, job_id in store.read(unfinished_ingests, self.corpus):
             if not store.read(get_ingest, ingest_id).snapshot_id:
+                _log.warning(_EARLIER_INGEST, job_id)
                 with suppress(JobFailedError):
                     self._follow(ingest_id, job_id, to_the_end=False)
                     outcomes |= store.read(file_outcomes, ingest_id)

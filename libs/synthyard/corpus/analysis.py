@@ -29,22 +29,20 @@ class Analysis:
     title: str
     excerpts: list[list[Span]] = field(default_factory=list)
     digests: list[int] = field(default_factory=list)
-    _spans: list[tuple[int, int]] = field(default_factory=list)
-    _terms: list[int] = field(default_factory=list)
-    _mentions: list[Mention] = field(default_factory=list)
+    facts: int = 0
+    # Packed as they come, since a large document has millions of terms and mentions.
+    _spans: bytearray = field(default_factory=bytearray)
+    _terms: bytearray = field(default_factory=bytearray)
+    _mentions: bytearray = field(default_factory=bytearray)
     _aliases: set[tuple[int, int]] = field(default_factory=set)
-
-    @property
-    def facts(self) -> int:
-        return len(self._spans) - len(self.excerpts)
 
     def arrays(self) -> dict[str, bytes]:
         excerpts = list(zip(self.digests, map(len, self.excerpts), strict=True))
         return {
             "excerpts": np.array(excerpts, layout.EXCERPT).tobytes(),
-            "spans": np.array(self._spans, layout.SPAN).tobytes(),
-            "terms": np.array(self._terms, layout.TERM).tobytes(),
-            "mentions": np.array(self._mentions, layout.MENTION).tobytes(),
+            "spans": bytes(self._spans),
+            "terms": bytes(self._terms),
+            "mentions": bytes(self._mentions),
             "aliases": np.array(sorted(self._aliases), layout.ALIAS).tobytes(),
         }
 
@@ -65,20 +63,21 @@ class Analysis:
     def _add_fact(self, text: str, subject: Mention) -> None:
         words = split_words(text)
         mentions = sentence_mentions(text, words)
-        if len(self._spans) == 1 and subject.length:
+        if not self.facts and subject.length:
             other_names = subject_aliases(self.title, text, mentions)
             self._aliases.update((each.key, subject.key) for each in other_names)
             mentions += other_names
         for short, long in acronyms(text, words):
             self._aliases.add((short.key, long.key))
             mentions += [short, long]
+        self.facts += 1
         self._add_span([term for _, word in words for term in word.terms], mentions)
 
     def _add_span(self, terms: list[int], mentions: list[Mention]) -> None:
         kept = {(each.key, each.kind): each for each in reversed(mentions) if each.length}
-        self._spans.append((len(terms), len(kept)))
-        self._terms += terms
-        self._mentions += reversed(kept.values())
+        self._spans += np.array([(len(terms), len(kept))], layout.SPAN).tobytes()
+        self._terms += np.array(terms, layout.TERM).tobytes()
+        self._mentions += np.array(list(reversed(kept.values())), layout.MENTION).tobytes()
 
 
 def analyse(document: ReadDocument) -> Analysis:

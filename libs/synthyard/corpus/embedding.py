@@ -144,7 +144,7 @@ _failed: dict[EmbeddingChoice, tuple[float, EmbeddingUnavailable]] = {}
 
 
 def open_embedder(choice: EmbeddingChoice, threads: int | None = None) -> Embedder:
-    """This process's embedder for a model, or an EmbeddingUnavailable that says why there is none."""
+    """This process's embedder for a model, or EmbeddingUnavailable with the reason."""
     with _loading:
         if choice in _loaded:
             return _loaded[choice]

@@ -43,8 +43,11 @@ class Graph:
         self._excerpt_links = self._span_links[index.excerpt_spans]
         self._subject_links = np.flatnonzero(self.is_subject)
         self._node_subjects = np.searchsorted(self._subject_links, self.node_links)
-        self.document_counts = self._count_documents(np.arange(len(mentions.key)))
-        self.subject_counts = self._count_documents(self._subject_links)
+        link_document = index.excerpt_document[self.link_excerpt]
+        self.document_counts = self._count(np.arange(len(mentions.key)), link_document)
+        self.subject_counts = self._count(self._subject_links, link_document)
+        # A document about a node counts once, however many excerpts it has.
+        self.spread = self.subject_counts + self._count(self._outside_links(), self.link_excerpt)
         self.kinds = np.full(self.size, Kind.ECHO, np.uint8)
         np.minimum.at(self.kinds, self.link_node, mentions.kind)
         is_alias = np.flatnonzero(mentions.written != mentions.key)
@@ -100,7 +103,13 @@ class Graph:
         pairs = distinct(places * self.size + nodes)
         return pairs % max(self.size, 1), pairs // max(self.size, 1)
 
-    def _count_documents(self, links: Ints) -> Ints:
+    def _outside_links(self) -> Ints:
+        """The mentions of nodes in excerpts that aren't about them."""
+        pairs = self.link_node.astype(np.int64) << 32 | self.link_excerpt
+        return np.flatnonzero(~locate(pairs[self._subject_links], pairs)[1])
+
+    def _count(self, links: Ints, places: Ints) -> Ints:
+        """For each node, in how many different places these links of it are."""
         nodes = self.link_node[links].astype(np.int64)
-        pairs = nodes << 32 | self.index.excerpt_document[self.link_excerpt[links]]
+        pairs = nodes << 32 | places[links]
         return np.bincount(nodes[run_starts(pairs)], minlength=self.size)

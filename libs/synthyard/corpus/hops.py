@@ -12,7 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthyard.corpus.arrays import Floats, Ints, best_first, firsts_of, items_of
+from synthyard.corpus.arrays import Flags, Floats, Ints, best_first, firsts_of, items_of
+from synthyard.corpus.names import Kind
 from synthyard.corpus.query import Query
 
 _BEAM = 8
@@ -74,11 +75,12 @@ def follow_hops(query: Query, strengths: Floats) -> Hops:
 
 
 def _extend(query: Query, chains: _Chains) -> tuple[Hops, _Chains]:
-    graph, documents = query.graph, query.index.excerpt_document
+    graph = query.graph
     exits, exit_chains, exit_weights = _exits(query, chains)
     entries, taken = _entries(query, graph.link_node[exits])
     targets = graph.link_excerpt[entries]
-    is_new = (documents[chains.excerpts][exit_chains[taken]] != documents[targets][:, None]).all(1)
+    is_new = (chains.excerpts[exit_chains[taken]] != targets[:, None]).all(axis=1)
+    is_new &= ~_stays_on_subject(query, exits[taken], entries)
     entries, taken, targets = entries[is_new], taken[is_new], targets[is_new]
     exits, rows = exits[taken], exit_chains[taken]
     matches = query.matches(targets)
@@ -108,7 +110,7 @@ def _exits(query: Query, chains: _Chains) -> tuple[Ints, Ints, Floats]:
     weights = graph.certainty[links] * (1 - _FACT_WEIGHT * (1 - relevance))
     # What the query itself names is found by its words, and is no bridge.
     leads_on = (nodes != chains.last_nodes[rows]) & ~np.isin(nodes, query.nodes)
-    leads_on &= graph.document_counts[nodes] > 1
+    leads_on &= graph.spread[nodes] > 1
     return links[leads_on], rows[leads_on], weights[leads_on]
 
 
@@ -129,17 +131,29 @@ def _entries(query: Query, nodes: Ints) -> tuple[Ints, Ints]:
     )
 
 
+def _stays_on_subject(query: Query, exits: Ints, entries: Ints) -> Flags:
+    """Excerpts under one title are alike, but neither leads to the other."""
+    graph, index = query.graph, query.index
+    left, entered = (
+        index.title_numbers[index.excerpt_document[graph.link_excerpt[links]]]
+        for links in (exits, entries)
+    )
+    is_title = graph.mentions.kind[entries] != Kind.HEADING
+    by_title = graph.is_subject[exits] | (graph.is_subject[entries] & is_title)
+    is_own_title = by_title & (left == entered) & (graph.mentions.kind[exits] != Kind.HEADING)
+    return np.asarray(is_own_title | (graph.is_subject[exits] & graph.is_subject[entries]))
+
+
 def _keeps(query: Query, exits: Ints, entries: Ints, gains: Floats) -> Floats:
     graph, index = query.graph, query.index
     nodes = graph.link_node[exits]
-    rarity = index.rarity(graph.document_counts[nodes] - 1) / index.rarity(1)
+    rarity = index.rarity(graph.spread[nodes] - 1) / index.rarity(1)
     leaves_subject, enters_subject = graph.is_subject[exits], graph.is_subject[entries]
     own = _OWN_MATCH * query.scores[graph.link_excerpt[entries]]
     pointed = (_TO_SUBJECT + _GAIN_TO_SUBJECT * gains + own) * rarity**_POINTER_RARITY
     pointed /= np.maximum(graph.subject_counts[nodes], 1) ** 0.25
     shared = np.where(leaves_subject, _FROM_SUBJECT, _BETWEEN_MENTIONS) + _GAIN * gains + own
-    # Two documents with the same title are alike, but neither leads to the other.
-    keeps = np.where(enters_subject, pointed * ~leaves_subject, shared * rarity)
+    keeps = np.where(enters_subject, pointed, shared * rarity)
     return np.asarray(keeps * graph.certainty[entries])
 
 

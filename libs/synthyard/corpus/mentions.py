@@ -65,7 +65,7 @@ def _is_confirmed(found: Mentions) -> Flags:
     often = max(2, round(math.log10(len(phrases) + 1)) - 2)
     recurring = phrases[starts[np.diff(starts, append=len(phrases)) >= often]]
     is_named = _is_among(distinct(found.key[~is_guess]), found.key)
-    return is_named | (is_phrase & _is_among(recurring, found.key))
+    return np.asarray(is_named | (is_phrase & _is_among(recurring, found.key)))
 
 
 def _echoes(index: Index, titles: Mentions) -> Mentions:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from synthyard.corpus.arrays import Ints
+from synthyard.corpus.arrays import Ints, firsts_of
 from synthyard.corpus.graph import Graph
 from synthyard.corpus.names import Kind
 from synthyard.corpus.passages import Passages
@@ -64,5 +64,4 @@ def _spellings(graph: Graph, node: int) -> Ints:
     links = links[mentions.kind[links] != Kind.ECHO]
     is_alias = mentions.written[links] != graph.keys[node]
     links = links[np.lexsort((mentions.kind[links], is_alias))]
-    _, firsts = np.unique(mentions.written[links], return_index=True)
-    return links[np.sort(firsts)[: 1 + _MOST_ALIASES]]
+    return links[firsts_of(mentions.written[links])[: 1 + _MOST_ALIASES]]

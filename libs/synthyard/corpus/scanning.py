@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
 
 from synthyard.errors import InputError, NotFoundError
 
@@ -18,6 +17,8 @@ _TOOL_FOLDERS = ("node_modules", "__pycache__", "__MACOSX")
 # A file can change again within one tick of its file system's clock, and keep its times.
 _COARSEST_CLOCK_NS = 2_000_000_000
 _LONGEST_NAME = 500
+# Postgres can index no longer key.
+_LONGEST_PATH_BYTES = 2000
 
 
 @dataclass(slots=True)
@@ -36,14 +37,14 @@ class Source:
     # Why it can't be opened.
     fault: str | None = None
 
-    def open(self) -> BinaryIO:
+    def open(self) -> io.BytesIO | io.BufferedReader:
         if isinstance(self.content, bytes):
             return io.BytesIO(self.content)
         return Path(self.content).open("rb")
 
     def sha256(self) -> str:
         with self.open() as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @dataclass
@@ -56,7 +57,7 @@ class Scan:
 def scan_paths(paths: Iterable[str | os.PathLike[str]], *, home: Path) -> Scan:
     found: dict[str, Source] = {}
     folders = {}
-    for given in map(os.fspath, paths):
+    for given in [os.fspath(path) for path in paths]:
         root = _existing(given)
         if root.is_dir():
             folders[_printable(str(root)).rstrip("/") + "/"] = _printable(given)
@@ -88,7 +89,7 @@ def scan_uploads(files: Mapping[str, bytes]) -> Scan:
 def is_gone(path: str) -> bool:
     """Whether a file has surely left. One in a folder that can't be listed may still be there."""
     try:
-        return not path.startswith("upload:") and Path(path).stat().st_mode & stat.S_IFDIR != 0
+        return not path.startswith("upload:") and stat.S_ISDIR(Path(path).stat().st_mode)
     except (FileNotFoundError, NotADirectoryError):
         return True
     except OSError:
@@ -130,10 +131,17 @@ def _walk(
         if entry.name.startswith(".") or entry.name in _TOOL_FOLDERS:
             continue
         path_below, name = folder / entry.name, prefix + entry.name
-        if not os.path.isdir(entry):  # noqa: PTH112 (Path.is_dir raises on a forbidden link)
+        if not _is_folder(entry):
             yield _source(path_below, str(shown / entry.name), name)
         elif (identity := _identity(path_below)) not in closed:
             yield from _walk(path_below, shown / entry.name, f"{name}/", closed | {identity})
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:
+        return False
 
 
 def _source(path: Path, shown: str, name: str) -> Source:
@@ -146,6 +154,8 @@ def _source(path: Path, shown: str, name: str) -> Source:
     source.size = status.st_size
     if not stat.S_ISREG(status.st_mode):
         source.fault = "not a regular file"
+    elif len(source.path.encode()) > _LONGEST_PATH_BYTES:
+        source.fault = f"its path is over {_LONGEST_PATH_BYTES:,} bytes long; move it"
     elif time.time_ns() - status.st_ctime_ns > _COARSEST_CLOCK_NS:
         source.stamp = f"{status.st_size} {status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns}"
     return source

@@ -69,7 +69,7 @@ def get_ingest(connection: sa.Connection, ingest_id: int) -> Ingest:
     return Ingest(**{**row._asdict(), "embedding": embedding})
 
 
-def update_ingest(connection: sa.Connection, ingest_id: int, **values: Any) -> None:
+def update_ingest(connection: sa.Connection, ingest_id: int, /, **values: Any) -> None:
     connection.execute(ingests.update().where(ingests.c.id == ingest_id).values(**values))
 
 
