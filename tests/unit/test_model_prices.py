@@ -17,7 +17,7 @@ from synthyard.models.prices import Price, Rates, find_price
 from synthyard.models.replies import usage_of
 from synthyard.models.sizing import token_bound
 from synthyard.models.usage import Usage
-from synthyard.settings import Settings
+from synthyard.settings import Settings, load_settings
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
 
@@ -53,6 +53,11 @@ def test_a_setting_for_a_model_comes_before_one_for_its_vendor():
     assert setting_key(table, "openai:gpt-4.1") == "openai"
     assert setting_key(table, "claude-haiku-4-5") == "anthropic:claude-haiku-4-5"
     assert setting_key(table, "azure_openai:gpt-5") is None
+
+
+def test_a_limit_for_a_misspelt_vendor_is_refused():
+    with pytest.raises(InputError, match='"antropic" is no vendor'):
+        load_settings(rate_limits={"antropic": 50})
 
 
 @pytest.mark.parametrize(

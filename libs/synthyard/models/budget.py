@@ -177,7 +177,7 @@ class Budget:
         self._attempt.events.info(
             "model.call", model=self._model, **figures, estimated=estimated, **event_fields
         )
-        # A cancelled job has still paid for the reply in hand.
+        # An attempt that is being stopped has still paid for the reply in hand.
         await asyncio.shield(self._attempt.write(record))
 
     async def release(self, reservation: Reservation) -> None:

@@ -76,7 +76,7 @@ ONE_PER_TOKEN = Price(Rates(1, 1, 1, 1))
 def find_price(model: str, spec: JobSpec, settings: Settings) -> Price | None:
     """The job's own price, else the one in the settings, else the list price."""
     vendor, name = split_model(model)
-    is_jobs_model = model == (spec.model or settings.model or model)
+    is_jobs_model = model == (spec.model or model)
     if is_jobs_model and spec.input_price is not None and spec.output_price is not None:
         given = ConfiguredPrice(input=spec.input_price, output=spec.output_price)
         return _given_price(given, vendor, settings.prompt_cache)

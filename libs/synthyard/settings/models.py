@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from synthyard.durations import Seconds
+from synthyard.models.names import PACKAGES, vendor_of
 from synthyard.settings.section import Section
 
 _PerMillion = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -35,3 +36,12 @@ class ModelSettings(Section):
     )
     prices: dict[str, ConfiguredPrice] = Field(default_factory=dict)
     model_options: dict[str, dict[str, Any]] = Field(default_factory=dict, repr=False)
+
+    @field_validator("rate_limits", "prices", "model_options")
+    @classmethod
+    def _refuse_unknown_keys(cls, table: dict[str, Any]) -> dict[str, Any]:
+        """A misspelt key would leave a limit or a price unused, without a word."""
+        for key in table:
+            if key not in PACKAGES and not vendor_of(key):
+                raise ValueError(f'"{key}" is no vendor, such as openai, or model, as openai:NAME')
+        return table
