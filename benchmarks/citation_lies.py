@@ -1,4 +1,4 @@
-"""Real jobs whose model, a stand-in server, invents a citation or a quotation and won't repair it."""
+"""Real jobs whose model, a stand-in server, invents a citation or a quotation and sticks to it."""
 
 from __future__ import annotations
 

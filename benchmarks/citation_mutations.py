@@ -89,11 +89,12 @@ def add_negation(sentence: str, passage: str, chance: random.Random) -> str | No
     if found := _HAN_VERB.search(sentence):
         is_negated = sentence[: found.start()].endswith("不")
         return None if is_negated else _swap(sentence, found, f"不{found[0]}")
-    found = _GERMAN_VERB.search(sentence.replace(" war ", " ### ")) or _AUXILIARY.search(sentence)
-    if found and not sentence[found.end() :].startswith((" not", " no ", " nicht", "'")):
+    is_german = re.search(r"\b(?:der|und|von|das|eine?)\b", passage) and " the " not in passage
+    found = (_GERMAN_VERB if is_german else _AUXILIARY).search(sentence)
+    if found and not sentence[found.end() :].startswith((" not", " no ", " never", " nicht", "'")):
         negation = "nicht" if found.re is _GERMAN_VERB else chance.choice(["not", "not", "never"])
         return _swap(sentence, found, f"{found[0]} {negation}")
-    if not found and (found := _PAST.search(sentence)):
+    if not (found or is_german) and (found := _PAST.search(sentence)):
         return _swap(sentence, found, f"never {found[0]}")
     return None
 

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from synthyard.documents.support import vocabulary
-from synthyard.documents.support.figures import agrees, is_time
+from synthyard.documents.support.figures import agrees, are_comparable, is_time
 from synthyard.documents.support.lexicon import words
-from synthyard.documents.support.quantities import Quantity
 from synthyard.documents.support.reading import Token, read
 
 LEAST_SHARED = 2
@@ -80,7 +79,7 @@ def differences(first: Statement, second: Statement) -> list[tuple[Token, Token]
         (one, other)
         for one in mine
         for other in theirs
-        if _are_comparable(one, other)
+        if are_comparable(one, other)
         and all(map(second.has, first.topic_of(one)))
         and all(map(first.has, second.topic_of(other)))
     ]
@@ -105,16 +104,6 @@ def _unshared(mine: Statement, theirs: Statement) -> list[Token]:
         for figure in mine.figures
         if not any(agrees(figure, other) or agrees(other, figure) for other in theirs.figures)
     ]
-
-
-def _are_comparable(one: Token, other: Token) -> bool:
-    if is_time(one) or is_time(other):
-        return is_time(one) and is_time(other)
-    if not (isinstance(one.figure, Quantity) and isinstance(other.figure, Quantity)):
-        return False
-    units = [figure.unit and figure.unit.dimension for figure in (one.figure, other.figure)]
-    is_ordinal = any(token.text.endswith(("st", "nd", "rd", "th")) for token in (one, other))
-    return units[0] == units[1] and not (is_ordinal and not units[0])
 
 
 def _are_about_the_same(first: Statement, second: Statement) -> bool:

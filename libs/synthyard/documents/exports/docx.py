@@ -111,7 +111,7 @@ class _Writer:
         if self._document.disagreements:
             self._plain(wording.DISAGREEMENTS, "Heading 1")
         for disagreement in self._document.disagreements:
-            self._plain(disagreement.sentence, "Quote")
+            self._plain(disagreement.sentence, "Quote").paragraph_format.keep_with_next = True
             paragraph = self._plain("The sources differ:")
             for position in disagreement.positions:
                 title = wording.one_line(self._document.citations[position.citation].title)

@@ -106,7 +106,7 @@ class _Page:
         quote = citation.quote
         preview = quote if len(quote) <= _LONGEST_PREVIEW else f"{quote[:_LONGEST_PREVIEW]}…"
         return (
-            f'<span class="cite"><a href="#ref-{number}">[{number}]</a>'
+            f'<span class="cite">&NoBreak;<a href="#ref-{number}">[{number}]</a>'
             f'<span class="passage" role="note"{_direction(quote)}>'
             f'<span class="source">{_source(citation)}</span>'
             f"<span>{_text(preview)}</span></span></span>"

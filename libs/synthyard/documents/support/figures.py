@@ -64,7 +64,7 @@ def _left_out(
     unused = [
         other
         for other in others
-        if _sentence_of(other) in map(_sentence_of, same)
+        if any(other.sentence == place.sentence for place in same)
         and not other.first.doubtful
         and not any(agrees(token, other.first, years) for token in claimed)
     ]
@@ -88,10 +88,6 @@ def _subjects(place: Place) -> set[str]:
     return {token.key for token in named or counted if token.clause == place.first.clause}
 
 
-def _sentence_of(place: Place) -> tuple[Reading, int]:
-    return place.reading, place.first.sentence
-
-
 def agrees(mine: Token, theirs: Token, years: frozenset[int] = frozenset()) -> bool:
     claimed, given = mine.figure, theirs.figure
     if isinstance(claimed, Date):
@@ -105,6 +101,17 @@ def agrees(mine: Token, theirs: Token, years: frozenset[int] = frozenset()) -> b
 def same_sort(first: Token, second: Token) -> bool:
     """Whether both are points in time, or both are amounts."""
     return is_time(first) == is_time(second) or type(first.figure) is type(second.figure)
+
+
+def are_comparable(one: Token, other: Token) -> bool:
+    """Whether both are points in time, or amounts of one dimension."""
+    if is_time(one) or is_time(other):
+        return is_time(one) and is_time(other)
+    if not (isinstance(one.figure, Quantity) and isinstance(other.figure, Quantity)):
+        return False
+    units = [figure.unit and figure.unit.dimension for figure in (one.figure, other.figure)]
+    is_ordinal = any(token.text.endswith(("st", "nd", "rd", "th")) for token in (one, other))
+    return units[0] == units[1] and not (is_ordinal and not units[0])
 
 
 def is_time(token: Token) -> bool:

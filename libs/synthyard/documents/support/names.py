@@ -127,12 +127,30 @@ def _rival(
         for index in source.places.get(mine.first.key, ())
         if len(mine.span) == 1
     ]
+    # "Repairs cost…" for "Repairs to the Harlow Dam cost…" leaves a name out, and changes none.
+    is_never_a_name = same and all(p.first.kind != "name" or p.first.doubtful for p in same)
+    if _may_be_plain_word(mine) and is_never_a_name and not mine.reading.is_german:
+        return None
     rival = rival_in_slot(mine, same, others)
+    if not rival and not is_new and not mine.reading.is_german:
+        sure = [other for other in others if not _may_be_plain_word(other)]
+        return _left_out(mine, same, sure)
     if not rival or (not is_new and _were_reordered(mine, rival, same)):
         return None
     if _may_be_plain_word(mine) and _may_be_plain_word(rival):
         return rival if _differ_in_nothing_else(mine, rival) else None
     return rival
+
+
+def _left_out(mine: Place, same: Sequence[Place], others: Sequence[Place]) -> Place | None:
+    """A name that the claim lacks, from a sentence whose other name the claim has twice."""
+    claim = mine.reading
+    keys = [token.key for token in mine.tokens]
+    repeats = sum(claim.keys[span.start : span.stop] == keys for span in claim.names)
+    if repeats < 2 or len({(place.reading, place.span.start) for place in same}) != 1:
+        return None
+    beside = (o for o in others if o.sentence == same[0].sentence)
+    return next((o for o in beside if not any(t.key in claim.places for t in o.tokens)), None)
 
 
 def _same_name(mine: Place, theirs: Place) -> bool:

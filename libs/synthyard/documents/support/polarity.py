@@ -41,8 +41,11 @@ def _is_added(claim: Reading, index: int, sources: Sequence[Reading]) -> bool:
         for place in source.places.get(head.key if head else "", ())
     ]
     candidates = with_head or [c for source in sources for c in source.clauses.values()]
+    if not any(keys & {token.key for token in candidate} for candidate in candidates):
+        keys = set(claim.content)
     overlaps = [len(keys & {token.key for token in candidate}) for candidate in candidates]
-    least = max(overlaps, default=0) - 1
+    best = max(overlaps, default=0)
+    least = best - 1 if best > 2 or not best else best
     closest = [c for c, overlap in zip(candidates, overlaps, strict=True) if overlap >= least]
     if head and _is_negative_form(head, sources):
         # "Never failed" says yes, so only the same two negatives bear it out.
@@ -52,7 +55,8 @@ def _is_added(claim: Reading, index: int, sources: Sequence[Reading]) -> bool:
     if repeated & vocabulary.RESTRICTIONS:
         repeated |= vocabulary.RESTRICTIONS
     counts = (sum(_is_negative(t) and t.key not in repeated for t in c) for c in closest)
-    is_doubled = claim.keys[index + 1 : index + 2] == ["¬"]
+    following = [t.key for t in clause if t.start > negation.start and t.kind != "small"]
+    is_doubled = following[:1] == ["¬"] and negation.text.lower() != "neither"
     return max(counts, default=0) < 1 + is_doubled
 
 

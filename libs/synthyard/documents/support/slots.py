@@ -28,6 +28,10 @@ class Place(NamedTuple):
         return self.reading.tokens[self.span.start : self.span.stop]
 
     @property
+    def sentence(self) -> tuple[Reading, int]:
+        return self.reading, self.first.sentence
+
+    @property
     def text(self) -> str:
         return self.reading.written(self.span)
 

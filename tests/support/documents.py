@@ -1,0 +1,34 @@
+"""Documents made from a draft and its passages, without a job."""
+
+from datetime import UTC, datetime
+
+from synthyard.documents.check import check_markdown
+from synthyard.documents.finishing import draft_text, under_strict_mode, with_sources
+from synthyard.documents.model import Audit
+from synthyard.documents.storage import build_document
+from synthyard.jobs.evidence import Passage
+from synthyard.settings import load_settings
+
+
+def facts(*quotes, titles=None):
+    """f1, f2, … each from a document of its own."""
+    return {
+        f"f{number}": Passage(
+            document_id=f"doc{number}.pdf",
+            title=titles[number - 1] if titles else "Report",
+            locator="page 3",
+            quote=quote,
+        )
+        for number, quote in enumerate(quotes, 1)
+    }
+
+
+def checked(markdown, shown, *, title="Findings", gaps=(), strict=None):
+    text = draft_text(title, check_markdown(markdown, shown, load_settings()), gaps, [])
+    return with_sources(under_strict_mode(text, strict), shown)
+
+
+def written(markdown, shown, **options):
+    text = checked(markdown, shown, **options)
+    now = datetime.now(UTC)
+    return build_document(text, job_id="job", question="Why?", audit=Audit(), created_at=now)
