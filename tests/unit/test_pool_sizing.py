@@ -42,13 +42,17 @@ def test_every_job_gets_a_slot_if_the_bounds_allow_it(offers, demand):
 
 
 def test_a_worker_makes_way_only_after_jobs_have_kept_standing_beside_its_free_slots():
-    def verdicts(could_work, longest_idle):
-        starvation = Starvation()
+    def verdicts(could_work, longest_idle, seconds=150, was_fed=False, is_idle=True):
+        starvation = Starvation(was_fed)
         return sum(
-            starvation.note(t, could_work=could_work(t), longest_idle=longest_idle(t))
-            for t in range(150)
+            starvation.note(
+                t, could_work=could_work(t), is_idle=is_idle, longest_idle=longest_idle(t)
+            )
+            for t in range(seconds)
         )
 
     assert verdicts(lambda t: True, lambda t: t) == 1
+    for was_fed, is_idle, expected in [(True, True, 1), (True, False, 0), (False, True, 0)]:
+        assert verdicts(lambda t: True, lambda t: t, 30, was_fed, is_idle) == expected
     assert verdicts(lambda t: t % 60 != 0, lambda t: t) == 0
     assert verdicts(lambda t: True, lambda t: 5 if t % 30 == 0 else 0) == 0

@@ -32,14 +32,19 @@ def descendants(pid: int, *, sparing: Collection[int] = ()) -> list[psutil.Proce
 
 
 def kill_group(leader: int) -> list[psutil.Process]:
-    """Kill a process and its group. Descendants in other groups are asked to end, and returned.
+    """Kill a process and its group. Those that may tidy up are asked to end, and returned.
 
-    They get a moment because one of them may be there to remove an agent's scratch folder.
+    They are descendants in other groups, such as what removes an agent's scratch folder, and
+    Python's resource tracker, which removes the semaphores of Hatchet's SDK.
     """
-    strays = ask_to_end(descendants(leader))
+    group = [process for process in _group_of(leader) if process.pid != leader]
+    trackers = [process for process in group if _is_resource_tracker(process)]
+    strays = ask_to_end([process for process in descendants(leader) if process not in group])
+    finish_off([process for process in group if process not in trackers], patience=0)
     with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)
-    return strays
+        if os.getpgid(leader) == leader:
+            os.kill(leader, signal.SIGKILL)
+    return strays + trackers
 
 
 def ask_to_end(processes: list[psutil.Process]) -> list[psutil.Process]:
@@ -71,6 +76,22 @@ def describe_exit(status: int) -> str:
         return f"it ended with status {status}"
     names = {known.value: known.name for known in signal.Signals}
     return f"it was killed by {names.get(-status, f'signal {-status}')}"
+
+
+def _group_of(leader: int) -> list[psutil.Process]:
+    members = []
+    for pid in psutil.pids():
+        with suppress(OSError, psutil.Error):
+            if os.getpgid(pid) == leader:
+                members.append(psutil.Process(pid))
+    return members
+
+
+def _is_resource_tracker(process: psutil.Process) -> bool:
+    try:
+        return any("multiprocessing.resource_tracker" in part for part in process.cmdline())
+    except psutil.Error:
+        return False
 
 
 def _is_alive(process: psutil.Process) -> bool:

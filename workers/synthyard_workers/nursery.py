@@ -54,6 +54,7 @@ _CLIENTS = {
     "GOOGLE_API_KEY": "langchain_google_genai",
     "GEMINI_API_KEY": "langchain_google_genai",
 }
+_WITH_ANY_CLIENT = ("langchain.chat_models", "genai_prices.data", "httpcore2")
 
 
 def main() -> None:
@@ -163,7 +164,8 @@ class _Nursery:
 
 
 def _preload(orders: Orders) -> None:
-    names = [*_ALWAYS_NEEDED, *(name for key, name in _CLIENTS.items() if os.environ.get(key))]
+    clients = [name for key, name in _CLIENTS.items() if os.environ.get(key)]
+    names = [*_ALWAYS_NEEDED, *clients, *(_WITH_ANY_CLIENT if clients else ())]
     if orders.settings.database_url:
         names += ["psycopg", "sqlalchemy.dialects.postgresql.psycopg"]
     if orders.settings.engine == "hatchet":

@@ -47,8 +47,10 @@ class Orders:
 
 def start_with_orders(module: str, orders: Orders, *keep_open: int) -> subprocess.Popen[bytes]:
     """Run a module's `main` in a session of its own. Its input ends when the caller does."""
+    # The tracker would warn of the semaphores that it removes after a worker, which is its job.
+    python = [sys.executable, "-P", "-W", "ignore:resource_tracker"]
     process = subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {module} import main; main()", *map(str, keep_open)],
+        [*python, "-c", f"from {module} import main; main()", *map(str, keep_open)],
         stdin=subprocess.PIPE,
         # Hatchet's listener chatters there, and the caller's is for results.
         stdout=subprocess.DEVNULL,

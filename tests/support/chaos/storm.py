@@ -8,7 +8,7 @@ import random
 import threading
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
@@ -44,6 +44,20 @@ def run_storm(rig, *, job_count, mix, restarts, seed, say=lambda _: None):
     return _Storm(rig, job_count, Counter(mix), restarts, seed, say).run()
 
 
+def _in_background(work, *arguments):
+    """Unlike an executor's thread, this one doesn't hold up a run that has failed."""
+    done = Future()
+
+    def run():
+        try:
+            done.set_result(work(*arguments))
+        except Exception as error:
+            done.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return done
+
+
 class _Storm:
     def __init__(self, rig, job_count, mix, restarts, seed, say):
         self._rig, self._say, self._seed = rig, say, seed
@@ -57,13 +71,12 @@ class _Storm:
     def run(self):
         began_at = time.monotonic()
         self._rig.model.delay = lambda chance: chance.uniform(0.05, 1.0)
-        with ThreadPoolExecutor(len(self._plan) + 1) as threads:
-            under_way = [threads.submit(self._feed)]
-            for number, kind in enumerate(self._plan):
-                due = _SHARE_UNDER_FIRE * len(self._questions) * number / len(self._plan)
-                self._await_finished(int(due), under_way)
-                under_way.append(self._strike(threads, number, kind))
-            self._await_finished(len(self._questions), under_way)
+        under_way = [_in_background(self._feed)]
+        for number, kind in enumerate(self._plan):
+            due = _SHARE_UNDER_FIRE * len(self._questions) * number / len(self._plan)
+            self._await_finished(int(due), under_way)
+            under_way.append(self._strike(number, kind))
+        self._await_finished(len(self._questions), under_way)
         for fault in under_way:
             fault.result()
         self._findings.seconds = round(time.monotonic() - began_at)
@@ -84,7 +97,7 @@ class _Storm:
                     fault.result()
             time.sleep(0.2)
 
-    def _strike(self, threads, number, kind):
+    def _strike(self, number, kind):
         struck = threading.Event()
 
         def hit(attempts):
@@ -94,7 +107,7 @@ class _Storm:
 
         chance = random.Random(f"{self._seed}/{number}")
         time.sleep(chance.uniform(0, 0.3))
-        fault = threads.submit(self._faults.inflict, kind, chance, hit)
+        fault = _in_background(self._faults.inflict, kind, chance, hit)
         eventually(lambda: struck.is_set() or fault.done(), seconds=_STALL_SECONDS)
         self._say(f"fault {number + 1}: {kind}, with {self._finished()} jobs finished")
         return fault

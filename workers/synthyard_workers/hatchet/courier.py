@@ -54,6 +54,7 @@ class Courier:
         A worker that can't take the job keeps Hatchet's slot filled. If it returned at once,
         Hatchet would pour the whole queue through it.
         """
+        self._starvation.was_fed = True
         while True:
             try:
                 claimed = await self._claim_and_run(job_id)
@@ -110,7 +111,10 @@ class Courier:
         if longest_idle >= deliveries.SHORTEST_RESEND_SECONDS:
             self._sender.send(self._store.write(deliveries.take_overdue, idle_for), again=True)
         could_work = worker.is_ready and 2 * free_slots >= worker.identity.slots
-        if self._starvation.note(moment, could_work=could_work, longest_idle=longest_idle):
+        is_idle = worker.busy_slots == 0
+        if self._starvation.note(
+            moment, could_work=could_work, is_idle=is_idle, longest_idle=longest_idle
+        ):
             self._make_way()
 
     def _make_way(self) -> None:

@@ -1,7 +1,8 @@
 """Noticing that Hatchet has stopped using a worker's slots.
 
-After an outage the SDK's listener can give up for good, and Hatchet can go on counting finished
-tasks against a worker. Neither is reported, and only a new worker mends them.
+After an outage the SDK's listener can give up for good, and tasks that ended while Hatchet's
+database was away stay counted against their worker.
+Neither is reported, and only a new worker mends them.
 """
 
 from __future__ import annotations
@@ -10,16 +11,19 @@ from dataclasses import dataclass
 
 # A restarted Hatchet takes about a minute to schedule again, which no new worker would hasten.
 _PATIENCE = 90.0
+# For a worker that Hatchet has fed before, and that has no call for a drain to cut off.
+_SHORT_PATIENCE = 15.0
 _LATE_SECONDS = 2.0
 _FORGIVEN_AFTER = 10.0
 
 
 @dataclass
 class Starvation:
+    was_fed: bool = False
     _since: float | None = None
     _last_seen: float = float("-inf")
 
-    def note(self, moment: float, *, could_work: bool, longest_idle: float) -> bool:
+    def note(self, moment: float, *, could_work: bool, is_idle: bool, longest_idle: float) -> bool:
         """True, once, when jobs have kept standing beside this worker's free slots."""
         if not could_work or moment - self._last_seen > _FORGIVEN_AFTER:
             self._since = None
@@ -28,7 +32,7 @@ class Starvation:
         self._last_seen = moment
         if self._since is None:
             self._since = moment
-        if moment - self._since < _PATIENCE:
+        if moment - self._since < (_SHORT_PATIENCE if is_idle and self.was_fed else _PATIENCE):
             return False
         self._since = None
         return True
