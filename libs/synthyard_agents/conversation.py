@@ -79,6 +79,7 @@ class Conversation:
             reply = await self._ask_model(window, progress)
         except BudgetLow as low:
             progress.limit = low.reason
+            progress.words_affordable = self._context.budget.words_affordable
             return Step("think")
         except BudgetExhausted as exhausted:
             progress.limit = exhausted.reason
@@ -114,11 +115,13 @@ class Conversation:
     async def _ask_model(self, window: list[BaseMessage], progress: Progress) -> AIMessage:
         budget, left = self._context.budget, self._toolbox.log.exploration_left
         if progress.limit or len(window) > 1:
+            lengths = (progress.words_affordable, self._state.max_words)
             reminder = budget_reminder(
                 exploration_left=left,
                 share_left=budget.share_left,
                 must_write=progress.limit is not None,
                 is_repeating=progress.repeats > 0,
+                max_words=min(filter(None, lengths), default=None),
             )
             window = [*window, reminder]
         # Forcing a choice costs the cached prefix, so it waits until asking has failed.

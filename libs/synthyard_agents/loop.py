@@ -33,6 +33,8 @@ class Progress:
     broken_calls: list[str] = field(default_factory=list)
     # Once set, the agent may only write, and its document is partial for this reason.
     limit: str | None = None
+    # The length of document that what is left of the budget can pay for.
+    words_affordable: int | None = None
     findings_were_cut: bool = False
     # Cause, fix and kind, and the attempt that is to fail with them.
     failure: list[str] = field(default_factory=list)

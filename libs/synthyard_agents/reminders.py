@@ -13,13 +13,19 @@ _OPEN, _CLOSE = "<reminder>\n", "\n</reminder>"
 
 
 def budget_reminder(
-    *, exploration_left: int, share_left: float | None, must_write: bool, is_repeating: bool
+    *,
+    exploration_left: int,
+    share_left: float | None,
+    must_write: bool,
+    is_repeating: bool,
+    max_words: int | None = None,
 ) -> BaseMessage:
     """Made anew for each request, and never stored."""
     if must_write or not exploration_left:
+        length = f" Write at most {max_words} words." if max_words else ""
         return _ephemeral(
             "No more exploring is possible. Call finish_synthesis now, with what you have, "
-            "and name under gaps what you could not find out."
+            f"and name under gaps what you could not find out.{length}"
         )
     lines = [f"Searches and look-ups left: {exploration_left}."]
     if share_left is not None:

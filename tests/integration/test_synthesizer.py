@@ -127,6 +127,8 @@ def test_at_a_spending_limit_the_model_is_made_to_write_and_the_document_says_wh
     status = bench.run(exploration_budget=500, **limit)
     document = bench.document(status)
     assert document.title == "Findings"
+    words = int(re.search(r"at most (\d+) words", bench.requests[-1].turns[-1].text)[1])
+    assert words < bench.requests[-1].max_output_tokens
     assert len(document.partial_reasons) == 1 and "reached its" in document.partial_reasons[0]
     assert status.tokens <= limit.get("token_budget", status.tokens)
     assert status.cost_usd <= limit.get("max_cost_usd", status.cost_usd)
