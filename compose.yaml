@@ -105,6 +105,10 @@ services:
     restart: unless-stopped
     # Longer than the drain deadline, so that a stopping worker can hand its jobs on.
     stop_grace_period: 45s
+    healthcheck:
+      test: python -c "import urllib.request as u; u.urlopen('http://127.0.0.1:9464/readyz')"
+      interval: 15s
+      start_period: 60s
     depends_on:
       migrate:
         condition: service_completed_successfully

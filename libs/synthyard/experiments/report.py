@@ -66,7 +66,8 @@ def _row(comparison: Comparison) -> str:
     *figures, verdict = map(escape, cells(comparison))
     tone = comparison.verdict.split()[-1]
     plain = "".join(f"<td>{cell}</td>" for cell in figures)
-    return f'<tr>{plain}<td class="{tone}">{verdict}</td><td class="{tone}">{_plot(comparison)}</td></tr>'
+    toned = "".join(f'<td class="{tone}">{cell}</td>' for cell in (verdict, _plot(comparison)))
+    return f"<tr>{plain}{toned}</tr>"
 
 
 def _plot(comparison: Comparison) -> str:

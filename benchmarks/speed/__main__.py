@@ -1,0 +1,36 @@
+"""uv run --group benchmark python -m benchmarks.speed [PART…]
+
+With no part, all of them. Hatchet is measured too when HATCHET_CLIENT_TOKEN is set.
+The model's server is the stand-in.
+"""
+
+import argparse
+import os
+import sys
+
+from benchmarks.speed.race import race
+from benchmarks.speed.sizes import PARTS
+
+
+def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(["race", *PARTS]))
+    parser.add_argument("--rounds", type=int, default=3, help="How often the race is run.")
+    parser.add_argument("--engine", choices=["embedded", "hatchet"], help="Only this engine.")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - {"race", *PARTS}:
+        parser.error(f"there is no part {min(unknown)}")
+    available = ["embedded", "hatchet"] if os.environ.get("HATCHET_CLIENT_TOKEN") else ["embedded"]
+    engines = [options.engine] if options.engine else available
+    sys.stdout.reconfigure(line_buffering=True)
+    for part in options.parts or ["race", *PARTS]:
+        print(f"# {part} ({os.cpu_count()} cores, load {os.getloadavg()[0]:.1f})")
+        if part == "race":
+            race(engines, options.rounds)
+        else:
+            for engine in engines:
+                PARTS[part](engine)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,151 @@
+"""Synthyard beside itself: more agents, more processes, a longer queue, a longer life."""
+
+import subprocess
+import sys
+import threading
+import time
+from statistics import median
+
+import psutil
+import sqlalchemy as sa
+
+from benchmarks.speed.race import MODEL_CALLS, spread
+from benchmarks.speed.rig import finish_all, model_server, new_yard, pool_of, spec_for
+from synthyard.store.tables import all_tables
+from tests.support.yard import environment_of
+
+MEGABYTE = 1_000_000
+
+
+def _worker_memory(client):
+    (worker,) = client.workers()
+    return psutil.Process(worker.pid).memory_info().rss / MEGABYTE
+
+
+def _seconds(work, *arguments):
+    started_at = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started_at
+
+
+def agents(engine, count=200, delay=5.0):
+    """Many agents in one process, each of whose model calls is slow."""
+    spec = spec_for("shared-agent")
+    with (
+        model_server(calls=MODEL_CALLS, delay=delay),
+        new_yard(engine) as client,
+        pool_of(client, slots=count),
+    ):
+        warm_up = client.enqueue(spec)
+        next(event for event in client.events(follow=True, names=["model.call"]))
+        warm_up.cancel()
+        time.sleep(2)
+        samples, done = [_worker_memory(client)], threading.Event()
+
+        def sample():
+            while not done.wait(2):
+                samples.append(_worker_memory(client))
+
+        sampler = threading.Thread(target=sample)
+        sampler.start()
+        seconds = _seconds(finish_all, client, [spec] * count)
+        done.set()
+        sampler.join()
+    share, growth = MODEL_CALLS * delay / seconds, (max(samples) - samples[0]) / count
+    print(f"{engine}, {count} agents: {share:.0%} of the ideal rate, {growth:.2f} MB for each")
+
+
+def processes(engine, slots=2, waves=4, delay=4.0):
+    """Work that waits on the model, so that slots bound it and cores don't."""
+    spec, rates = spec_for("shared-agent"), {}
+    with model_server(calls=1, delay=delay), new_yard(engine) as client:
+        for count in (1, 2, 4, 8):
+            with pool_of(client, processes=count, slots=slots):
+                finish_all(client, [spec] * count * slots)
+                jobs = count * slots * waves
+                rates[count] = jobs / _seconds(finish_all, client, [spec] * jobs)
+    shares = ", ".join(f"{count}: {rate / count / rates[1]:.0%}" for count, rate in rates.items())
+    print(f"{engine}, share of linear by processes: {shares}")
+
+
+def backlog(engine, sample=40):
+    """Enqueuing and dispatching with a short queue and with a long one, in the same pool."""
+    figures = {}
+    for queued in (1000, 100_000):
+        with new_yard(engine) as client:
+            for start in range(0, queued, 10_000):
+                client.enqueue_many([spec_for("empty")] * min(queued - start, 10_000))
+            enqueue = median(
+                _seconds(client.enqueue, spec_for("empty")) for _ in range(10 * sample)
+            )
+            with pool_of(client, slots=100):
+                following = client.events(follow=True, names=["job.finished"], since="0s")
+                ends = [time.perf_counter() for _, _ in zip(range(400), following, strict=False)]
+            figures[queued] = (enqueue, (ends[-1] - ends[100]) / 299)
+    for index, name in enumerate(("enqueue", "dispatch")):
+        short, long = (figures[queued][index] * 1000 for queued in figures)
+        print(f"{engine}, {name}: {short:.1f} ms, {long:.1f} ms with 100,000: {long / short:.2f}")
+
+
+def endurance(engine, jobs=10_000):
+    """One worker's memory after each thousand jobs of one model call."""
+    with model_server(calls=1), new_yard(engine) as client, pool_of(client, slots=100):
+        memory = []
+        for _ in range(jobs // 1000):
+            finish_all(client, [spec_for("langgraph-default")] * 1000)
+            memory.append(f"{_worker_memory(client):.0f}")
+    print(f"{engine}, MB after each 1,000 jobs: {', '.join(memory)}")
+
+
+def startup(engine, rounds=9):
+    """Commands that only read, beside importing LangGraph."""
+    with new_yard(engine) as client:
+        job_id, env = client.enqueue(spec_for("empty")).job_id, environment_of(client.settings)
+
+        def seconds(*arguments):
+            command = [sys.executable, *arguments]
+            return _seconds(
+                lambda: subprocess.run(command, env=env, check=True, capture_output=True)
+            )
+
+        ratios = {("status", job_id): [], ("logs",): [], ("--help",): []}
+        for _ in range(rounds):
+            peer = seconds("-c", "import langgraph.graph")
+            for arguments, found in ratios.items():
+                found.append(seconds("-m", "synthyard_cli", *arguments) / peer)
+    for arguments, found in ratios.items():
+        print(f"{engine}, {arguments[0]} / import langgraph.graph: {spread(found)}")
+
+
+def footprint(engine, jobs=50):
+    """What one job of the built-in agent leaves in the store, and asks of Postgres."""
+    with model_server(calls=MODEL_CALLS), new_yard(engine) as client:
+        store = client._store
+        if store.is_sqlite:
+            return
+        before = store.read(_postgres_counters)
+        with pool_of(client, slots=jobs):
+            finish_all(client, [spec_for("langgraph-default")] * jobs)
+            held = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
+            connections = store.read(lambda c: c.execute(sa.text(held)).scalar())
+        after = store.read(_postgres_counters)
+    each = {name: round((after[name] - before[name]) / jobs) for name in after}
+    print(f"{engine}, for each job: { {name: value for name, value in each.items() if value} }")
+    print(f"{engine}, connections of a busy worker, its supervisor and a client: {connections}")
+
+
+def _postgres_counters(connection):
+    queries = {
+        "transactions that write": "pg_snapshot_xmax(pg_current_snapshot())::text::bigint",
+        "WAL bytes": "pg_current_wal_lsn() - '0/0'",
+        **{f"{name} bytes": f"pg_total_relation_size('{name}')" for name in all_tables().tables},
+    }
+    return {
+        name: int(connection.exec_driver_sql(f"SELECT {query}").scalar())
+        for name, query in queries.items()
+    }
+
+
+PARTS = {
+    part.__name__: part for part in (agents, processes, backlog, endurance, startup, footprint)
+}
