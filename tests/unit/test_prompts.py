@@ -88,7 +88,10 @@ def test_a_blank_base_is_an_error_and_not_a_step_down(tmp_path):
             resolve(**options)
 
 
-def test_a_folder_is_no_prompt_file(tmp_path):
+def test_a_folder_or_a_binary_file_is_no_prompt_file(tmp_path):
+    (tmp_path / "p.docx").write_bytes(bytes(range(256)))
+    with pytest.raises(InputError, match=r"p\.docx is not text"):
+        resolve(system_prompt_file=str(tmp_path / "p.docx"))
     with pytest.raises(InputError, match="can't be read"):
         resolve(system_prompt_file=str(tmp_path))
 

@@ -12,7 +12,7 @@ MAX_FILE_BYTES = 8 * 1024 * 1024
 
 def read_prompt_file(setting: str, configured: str, path: Path, *, fix: str) -> str:
     """The text at `path`. An error shows the value as it was configured, and the path tried."""
-    from synthyard.text.decoding import decode
+    from synthyard.text.decoding import NotTextError, decode
 
     named = f'{setting} "{configured}"'
     try:
@@ -24,7 +24,9 @@ def read_prompt_file(setting: str, configured: str, path: Path, *, fix: str) -> 
         raise InputError(f"{named} can't be read at {path}: {error.strerror}.", fix) from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{named} at {path} is larger than 8 MB.", "Name a file of prompt text.")
-    text = decode(data)
-    if "\x00" in text:
-        raise InputError(f"{named} at {path} is not text.", "Save it as plain text or Markdown.")
-    return text
+    try:
+        return decode(data)
+    except NotTextError:
+        raise InputError(
+            f"{named} at {path} is not text.", "Save it as text or Markdown."
+        ) from None
