@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from synthyard.errors import InputError
@@ -20,8 +19,10 @@ if TYPE_CHECKING:
 
 _FACTS_OF_A_NODE = 20
 _NODES_NAMED = 40
+# Of its strength, what a find keeps beside other searches' if it has no word of the query.
 _WITHOUT_WORDS = 0.1
 _FALL = 0.6
+_WHOLE_QUESTION = 0.9
 _DOCUMENTS_SAMPLED = 12
 _OPENING_FACTS = 3
 
@@ -61,7 +62,7 @@ class Explorer:
             if Question(query, {}, 0).asks_for_overview:
                 return self._openings(view)
             excerpts = view.search_excerpts(query, limit=depth)
-            return _weakened_after_a_fall([self._find(each) for each in excerpts])
+            return list(map(self._find, excerpts, _strengths(excerpts)))
 
         return await self._read_corpus("search_facts", {"query": query}, read, needed_for)
 
@@ -142,24 +143,26 @@ class Explorer:
         show = self.launch.evidence.show
         return [Find(fact_ids=show(page.items), strength=1.0) for page in pages if page.items]
 
-    def _find(self, excerpt: Excerpt) -> Find:
+    def _find(self, excerpt: Excerpt, strength: float) -> Find:
         show = self.launch.evidence.show
         return Find(
             fact_ids=show(excerpt.facts),
-            strength=excerpt.score,
+            strength=strength,
             similarity=excerpt.similarity,
             via=show([excerpt.via])[0] if excerpt.via else None,
         )
 
 
-def _weakened_after_a_fall(finds: Sequence[Find]) -> list[Find]:
-    """A steep fall in score parts the passages that answer from those that share a word."""
-    kept, factor = list(finds[:1]), 1.0
-    for before, find in pairwise(finds):
-        if factor == 1 and find["strength"] < _FALL * before["strength"]:
-            factor = _FALL
-        kept.append(weakened(find, factor))
-    return kept
+def _strengths(excerpts: Sequence[Excerpt]) -> Iterator[float]:
+    """A steep fall in score parts the passages that answer from those that share a word.
+
+    One that holds most of the question is strong wherever it ranks.
+    """
+    before, factor = 0.0, 1.0
+    for excerpt in excerpts:
+        factor = _FALL if excerpt.score < _FALL * before else factor
+        before = excerpt.score
+        yield max(excerpt.score * factor, _WHOLE_QUESTION * excerpt.coverage**2)
 
 
 def _by_rank(runs: Sequence[list[str]]) -> list[Find]:

@@ -10,6 +10,7 @@ from typing import NotRequired, TypeAlias, TypedDict
 
 from synthyard.jobs.evidence import Passage
 from synthyard.text.tokens import search_terms
+from synthyard_extractive.prose import shortened
 
 # Each term of a question, with its share of the question.
 Weights: TypeAlias = Mapping[str, float]
@@ -17,6 +18,7 @@ Weights: TypeAlias = Mapping[str, float]
 # As if the corpus had this many more passages: in a small one, a common word is its subject.
 _UNSEEN_PASSAGES = 1000
 _BLANK_LINE = 2
+_LONGEST_SCOPE_WORDS = 15
 _SECTION = re.compile(r'section "(.+)"')
 
 
@@ -59,6 +61,13 @@ def section_of(passage: Passage) -> str:
     """The heading that it stands under, if its locator names one."""
     found = _SECTION.search(passage.locator)
     return found[1] if found else ""
+
+
+def headings_of(find: Find, shown: Mapping[str, Passage]) -> list[str]:
+    """Its title and its section, as a scope would name them."""
+    passage = shown[find["fact_ids"][0]]
+    headings = (passage.title, section_of(passage))
+    return [shortened(heading, _LONGEST_SCOPE_WORDS) for heading in headings if heading]
 
 
 def terms_of(find: Find, shown: Mapping[str, Passage]) -> frozenset[str]:

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from synthyard.jobs.evidence import Passage
-from synthyard.text.tokens import search_terms
 from synthyard_agents.states import FEWEST_SCOPES, MOST_SCOPES
-from synthyard_extractive.finds import Find, section_of, terms_of
-from synthyard_extractive.prose import count_words, shortened
+from synthyard_extractive.finds import Find, headings_of, terms_in, terms_of
+from synthyard_extractive.prose import count_words
 
-_SHORT_LABEL_WORDS = 6
-_LONGEST_LABEL_WORDS = 15
+_SHORT = 6
 # Authors' own headings name a subject better than a phrase from the text, or a single word, does.
 _HEADING_WORTH, _PHRASE_WORTH, _WORD_WORTH = 1.0, 0.7, 0.25
 # A subject that most finds share divides nothing.
 _BROADEST_SHARE = 0.5
 # Beyond the fewest, a scope must add this share of what the first one did.
-_WORTHWHILE_SHARE = 0.25
+_WORTHWHILE_SHARE = 0.2
+
+
+class _Subject(NamedTuple):
+    label: str
+    worth: float
+    # The places of the finds that it takes in.
+    finds: list[int]
 
 
 def choose_scopes(
@@ -28,47 +34,48 @@ def choose_scopes(
     count: int | None,
 ) -> list[str]:
     """Greedy cover: each scope takes in the most of the evidence that is still left out."""
-    held = [terms_of(find, shown) for find in finds]
     uncovered = [find["strength"] for find in finds]
-    labels = dict(_labels(question, finds, node_names, shown))
-    wordings = {label: frozenset(search_terms(label)) for label in labels}
-    members = {
-        label: [index for index, terms in enumerate(held) if wording <= terms]
-        for label, wording in wordings.items()
-        if wording
-    }
+    subjects = _subjects(question, finds, node_names, shown)
 
-    def gain(label: str) -> float:
-        is_broad = len(members[label]) > max(_BROADEST_SHARE * len(finds), 1)
-        return labels[label] * sum(uncovered[i] for i in members[label]) / (10 if is_broad else 1)
+    def gain(subject: _Subject) -> float:
+        is_broad = len(subject.finds) > max(_BROADEST_SHARE * len(finds), 1)
+        return subject.worth * sum(uncovered[i] for i in subject.finds) / (10 if is_broad else 1)
 
     scopes: list[str] = []
-    least = _WORTHWHILE_SHARE * max(map(gain, members), default=0)
-    while members and len(scopes) < (count or MOST_SCOPES):
-        best = max(members, key=gain)
+    least = _WORTHWHILE_SHARE * max(map(gain, subjects), default=0)
+    while subjects and len(scopes) < (count or MOST_SCOPES):
+        best = max(subjects, key=gain)
         if not count and len(scopes) >= FEWEST_SCOPES and gain(best) < least:
             break
-        scopes.append(best[0].upper() + best[1:] if best.islower() else best)
-        for index in members[best]:
+        scopes.append(best.label)
+        for index in best.finds:
             uncovered[index] /= 10
-        members = {
-            label: indexes
-            for label, indexes in members.items()
-            if not (wordings[label] <= wordings[best] or wordings[best] <= wordings[label])
-        }
+        subjects = [subject for subject in subjects if not _is_same(subject.label, best.label)]
     return scopes
 
 
-def _labels(
+def _subjects(
     question: str, finds: Sequence[Find], node_names: Sequence[str], shown: Mapping[str, Passage]
-) -> Iterator[tuple[str, float]]:
-    asked = set(search_terms(question))
+) -> list[_Subject]:
+    headed: dict[str, list[int]] = {}
+    for index, find in enumerate(finds):
+        for heading in dict.fromkeys(headings_of(find, shown)):
+            headed.setdefault(heading, []).append(index)
+    subjects = [
+        _Subject(heading, _HEADING_WORTH if count_words(heading) <= _SHORT else _WORD_WORTH, under)
+        for heading, under in headed.items()
+        if terms_in(heading)
+    ]
+    held = [terms_of(find, shown) for find in finds]
     for name in node_names:
-        if not asked.issuperset(search_terms(name)):
-            yield name, _PHRASE_WORTH if count_words(name) > 1 else _WORD_WORTH
-    for find in finds:
-        passage = shown[find["fact_ids"][0]]
-        for heading in (passage.title, section_of(passage)):
-            is_short = count_words(heading) <= _SHORT_LABEL_WORDS
-            label = shortened(heading, _LONGEST_LABEL_WORDS)
-            yield label, _HEADING_WORTH if is_short else _WORD_WORTH
+        mentioning = [index for index, terms in enumerate(held) if terms_in(name) <= terms]
+        if mentioning and not terms_in(name) <= terms_in(question):
+            worth = _PHRASE_WORTH if count_words(name) > 1 else _WORD_WORTH
+            subjects.append(
+                _Subject(name.capitalize() if name.islower() else name, worth, mentioning)
+            )
+    return subjects
+
+
+def _is_same(label: str, other: str) -> bool:
+    return terms_in(label) <= terms_in(other) or terms_in(other) <= terms_in(label)

@@ -17,13 +17,13 @@ _REPEAT_OVERLAP = 0.8
 
 
 def select(
-    candidates: Sequence[Candidate], fits: Callable[[Sequence[Candidate]], bool]
+    candidates: Sequence[Candidate], fits: Callable[[Sequence[Candidate]], bool], *, keep_weak: bool
 ) -> list[Candidate]:
     """In the order of their choice, each after the sentences that it needs."""
     chosen: list[Candidate] = []
     taken: Counter[int] = Counter()
     novelty = dict.fromkeys(candidates, 1.0)
-    floor = _WORTH_FLOOR * min(max(each.worth for each in candidates), 1)
+    floor = 0 if keep_weak else _WORTH_FLOOR * min(max(each.worth for each in candidates), 1)
 
     def gain(candidate: Candidate) -> float:
         return candidate.worth * novelty[candidate] * _SAME_FIND_DECAY ** taken[candidate.place[0]]

@@ -19,11 +19,13 @@ from synthyard_agents.states import Finding, SuperState
 from synthyard_extractive.explorer import Explorer
 from synthyard_extractive.finds import (
     Find,
+    Weights,
     coverage,
     merged,
     runs_of,
     terms_in,
     terms_of,
+    weakened,
     weigh_terms,
 )
 from synthyard_extractive.relevance import bears_on_question
@@ -81,8 +83,10 @@ def _combine(state: Work, runtime: Runtime[Explorer]) -> Work:
     if not finds:
         return {"output": nothing_found(task.question)}
     question = explorer.question(task.question, finds)
-    output = write(question, finds, explorer.shown, task.max_words or DEFAULT_MAX_WORDS)
-    return {"output": output}
+    finds = merged(_favoured(find, question.weights, explorer.shown) for find in finds)
+    max_words = task.max_words or DEFAULT_MAX_WORDS
+    scopes = [finding.scope for finding in task.findings]
+    return {"output": write(question, finds, explorer.shown, max_words, scopes=scopes)}
 
 
 def _cited_by(finding: Finding, shown: Mapping[str, Passage]) -> Sequence[Find]:
@@ -95,9 +99,11 @@ def _cited_by(finding: Finding, shown: Mapping[str, Passage]) -> Sequence[Find]:
     ]
     # What two scopes cite goes to the one that it is about.
     scope = weigh_terms(terms_in(finding.scope))
-    for find in finds:
-        find["strength"] *= (1 + coverage(scope, terms_of(find, shown))) / 2
-    return finds
+    return [_favoured(find, scope, shown) for find in finds]
+
+
+def _favoured(find: Find, weights: Weights, shown: Mapping[str, Passage]) -> Find:
+    return weakened(find, (1 + coverage(weights, terms_of(find, shown))) / 2)
 
 
 def _phase(state: Work) -> str:

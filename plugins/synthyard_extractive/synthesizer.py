@@ -15,7 +15,7 @@ from synthyard.plugins.contract import AgentContext
 from synthyard_agents.graphs import run_graph
 from synthyard_agents.states import SynthesisState, split_scoped_question
 from synthyard_extractive.explorer import Explorer
-from synthyard_extractive.finds import Find, coverage, merged, terms_of, weakened
+from synthyard_extractive.finds import Find, coverage, headings_of, merged, terms_of, weakened
 from synthyard_extractive.leads import Lead, leads_of, stays_on_subject
 from synthyard_extractive.relevance import bears_on_question
 from synthyard_extractive.writing import nothing_found, write
@@ -24,8 +24,9 @@ DEFAULT_MAX_WORDS = 300
 _LEAD_DEPTH = 4
 _SHALLOWEST, _DEEPEST = 12, 100
 _WORDS_A_FIND = 20
-# Of its strength, what a find keeps in a super job's child when it has no word of the scope.
-_OFF_SCOPE = 0.1
+# In a super job's child, the share of its strength that a find keeps if only the scope found it,
+# if the scope found it by other words, and if it has nothing of the scope.
+_SCOPE_ALONE, _NEAR_SCOPE, _OFF_SCOPE = 0.3, 0.5, 0.1
 
 
 class Research(TypedDict, total=False):
@@ -88,14 +89,20 @@ async def _within_scope(explorer: Explorer, scope: str, finds: Sequence[Find]) -
     """The wider question would give every child the same finds, so the scope has the last word."""
     own = await explorer.search(scope, depth=_LEAD_DEPTH)
     similarities = {find["fact_ids"][0]: find.get("similarity") for find in own}
-    finds = merged([*finds, *(weakened(find, 0.5) for find in own)])
+    finds = merged([*finds, *(weakened(find, _SCOPE_ALONE) for find in own)])
+    if under_heading := [find for find in finds if scope in headings_of(find, explorer.shown)]:
+        return _rescaled(under_heading)
     weights = explorer.question(scope, finds).weights
     shares = [coverage(weights, terms_of(find, explorer.shown)) for find in finds]
     for find, share in zip(finds, shares, strict=True):
         find["similarity"] = similarities.get(find["fact_ids"][0])
-        least = 0.5 if find["fact_ids"][0] in similarities else _OFF_SCOPE
+        least = _NEAR_SCOPE if find["fact_ids"][0] in similarities else _OFF_SCOPE
         find["strength"] *= max((share / (max(shares) or 1)) ** 3, least)
-    return merged(finds)
+    return _rescaled(merged(finds))
+
+
+def _rescaled(finds: Sequence[Find]) -> list[Find]:
+    return [weakened(find, 1 / (finds[0]["strength"] or 1)) for find in finds]
 
 
 async def _follow_lead(state: Research, runtime: Runtime[Explorer]) -> Research:

@@ -30,13 +30,20 @@ def write(
     max_words: int,
     *,
     title: str | None = None,
+    scopes: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """The agent's raw output."""
+    """The agent's raw output. With `scopes`, each find stands under its own, in that order."""
     candidates = candidates_of(question, finds, shown)
-    chosen = select(candidates, lambda trial: count_words(_arrange(question, trial)) <= max_words)
+
+    def fits(trial: Sequence[Candidate]) -> bool:
+        return count_words(_arrange(question, trial, scopes)) <= max_words
+
+    # What a scope's own job cited has been judged already.
+    chosen = select(candidates, fits, keep_weak=bool(scopes))
+    markdown = _arrange(question, chosen, scopes) if chosen else _cut_short(candidates, max_words)
     return {
         "title": shortened(title or question.text, _LONGEST_TITLE_WORDS),
-        "markdown": _arrange(question, chosen) if chosen else _cut_short(candidates, max_words),
+        "markdown": markdown,
         "gaps": [f"Nothing that was found mentions {name}." for name in question.unknown_names()],
         "partial_reasons": [] if chosen else ["No whole sentence fits within max_words."],
     }
@@ -51,9 +58,14 @@ def _cut_short(candidates: Sequence[Candidate], max_words: int) -> str:
     return f"{escape(first_words(best.passage.quote, max_words))} [{best.fact_id}]"
 
 
-def _arrange(question: Question, chosen: Sequence[Candidate]) -> str:
+def _arrange(question: Question, chosen: Sequence[Candidate], scopes: Sequence[str]) -> str:
     answer = [] if question.asks_for_overview else opening(question, chosen)
     rest = sorted((each for each in chosen if each not in answer), key=lambda each: each.place)
+    if scopes:
+        # The opening must not leave a scope without a section.
+        if {each.find["section"] for each in rest} != {each.find["section"] for each in chosen}:
+            answer, rest = [], [*answer, *rest]
+        rest.sort(key=lambda each: scopes.index(each.find["section"]))
     return "\n\n".join(filter(None, [_paragraph(answer), *_sections(rest)]))
 
 
