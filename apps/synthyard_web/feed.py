@@ -69,8 +69,8 @@ class Feed:
 
     async def _frames(self, wanted: EventFilter, after: int, follow: bool) -> AsyncGenerator[bytes]:
         told_id, told_at = after, time.monotonic()
+        is_last = not follow
         while not self._is_closed:
-            is_last = not follow or bool(wanted.job_id and await self.has_ended(wanted.job_id))
             # A shared read may be older than the end, and so lack the last events.
             frames = await (self._read if is_last else self._shared_read)(wanted, after)
             after = frames.cursor
@@ -79,15 +79,16 @@ class Feed:
                 told_id, told_at = frames.last_id, time.monotonic()
             if frames.caught_up and is_last:
                 return
-            while frames.caught_up and not self._is_closed:
+            # After the read, so that a job which ends later has an event left to wake us.
+            if is_last := is_last or bool(wanted.job_id and await self.has_ended(wanted.job_id)):
+                continue
+            while frames.caught_up and self._newest_id <= after and not self._is_closed:
                 if time.monotonic() - told_at >= _KEEP_ALIVE_EVERY:
                     # The id spares a filtered follower from passing the same events again.
                     yield b":\n\n" if after == told_id else b"id: %d\n\n" % after
                     told_id, told_at = after, time.monotonic()
                 async with self._ticks:
                     await self._ticks.wait()
-                if self._newest_id > after:
-                    break
 
     async def _watch(self) -> None:
         """One poll of the store serves all followers, and none is made while there are none."""

@@ -41,10 +41,15 @@ class Corpora(BaseModel):
     corpora: list[CorpusInfo]
 
 
+class _Leaving(Exception):
+    """Ends a wait once the assistant has gone."""
+
+
 class _Tools:
     def __init__(self, client: AsyncClient) -> None:
         self._client = client
-        self._tended: dict[str, asyncio.Task[JobStatus]] = {}
+        self._tended: dict[str, asyncio.Task[None]] = {}
+        self._is_leaving = False
 
     async def list_corpora(self) -> Corpora:
         """List the collections of documents that can be searched and asked about."""
@@ -118,15 +123,23 @@ class _Tools:
         """Stop a job, with its children and the model call under way."""
         return await self._client.cancel(job_id)
 
-    def _tend(self, job_id: str) -> asyncio.Task[JobStatus]:
+    def _tend(self, job_id: str) -> asyncio.Task[None]:
         """Do the job here if nobody serves its pool, between the assistant's calls too."""
         if job_id not in self._tended or self._tended[job_id].done():
-            work = in_own_thread(lambda: self._client._blocking._await_job(job_id))
+            work = in_own_thread(lambda: self._serve(job_id))
             self._tended[job_id] = asyncio.create_task(work)
             self._tended[job_id].add_done_callback(lambda done: self._forget(job_id, done))
         return self._tended[job_id]
 
-    def _forget(self, job_id: str, done: asyncio.Task[JobStatus]) -> None:
+    def _serve(self, job_id: str) -> None:
+        def stop_if_leaving() -> None:
+            if self._is_leaving:
+                raise _Leaving
+
+        with suppress(_Leaving):
+            self._client._blocking._await_job(job_id, on_poll=stop_if_leaving)
+
+    def _forget(self, job_id: str, done: asyncio.Task[None]) -> None:
         if self._tended.get(job_id) is done:
             del self._tended[job_id]
         if not done.cancelled() and (error := done.exception()):
@@ -137,10 +150,9 @@ class _Tools:
         try:
             yield
         finally:
-            for tending in list(self._tended.values()):
-                tending.cancel()
-                with suppress(asyncio.CancelledError, SynthyardError):
-                    await tending
+            # Its own workers hand their jobs on, so that no paid call is lost.
+            self._is_leaving = True
+            await asyncio.gather(*self._tended.values(), return_exceptions=True)
 
 
 def _explaining(tool: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[T]]:

@@ -10,7 +10,7 @@ from synthyard.testing import Call, Fault, Reply
 from synthyard_workers.supervisor import supervising
 from tests.support.models import CLAUDE, standin
 from tests.support.web import EXAMPLE_FILES, asking_first, chromium, upload_examples, web_server
-from tests.support.yard import EXAMPLE_QUESTION, serving
+from tests.support.yard import EXAMPLE_DOCS, EXAMPLE_QUESTION, serving
 
 __all__ = ["standin"]
 
@@ -48,9 +48,17 @@ def writing(title, query, extra):
     return script
 
 
-def ask(page, question, files):
+def drop(page, folder):
+    """As the system does it, which a script in the page can't for a folder."""
+    page.get_by_text("Options").wait_for()
+    browser = page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 50, "y": 300, "data": dragged})
+
+
+def ask(page, question):
     page.get_by_role("textbox", name="Question").fill(question)
-    page.locator("input[type=file]").set_input_files(files)
     page.get_by_text("Options").click()
     page.get_by_label("Model", exact=True).fill(CLAUDE)
     page.get_by_role("button", name="Ask").click()
@@ -74,7 +82,9 @@ def test_a_user_uploads_asks_answers_reads_and_scales(yard, standin, page):
     standin.script = asking_first("Which use?", script, kind="choice", options=["Cars", "Phones"])
     with web_server() as http, supervising(yard.settings, processes=1):
         page.goto(str(http.base_url))
-        ask(page, EXAMPLE_QUESTION, EXAMPLE_FILES)
+        drop(page, EXAMPLE_DOCS)
+        expect(page.locator(".files li")).to_have_count(len(EXAMPLE_FILES))
+        ask(page, EXAMPLE_QUESTION)
         timeline = page.get_by_role("group", name="Events")
         expect(timeline).to_contain_text("Waiting for an answer")
         tab_to(page, page.get_by_label("Cars"))
@@ -136,7 +146,9 @@ def test_markup_shows_as_text_everywhere(client, standin, page):
     with web_server() as http, serving(client):
         page.goto(str(http.base_url))
         page.get_by_label("Its name").fill(f"Corpus {MARKUP}")
-        ask(page, f"Why tides {MARKUP}", files)
+        page.locator("input[type=file]").set_input_files(files)
+        shows(f"File {MARKUP}.txt")
+        ask(page, f"Why tides {MARKUP}")
         shows("Not everything could be read", f"Skipped {MARKUP}.exe", f"Corpus {MARKUP}")
         page.get_by_role("button", name="Ask").click()
         shows(f"Why tides {MARKUP}", f"Asked {MARKUP}", f"Option {MARKUP}")

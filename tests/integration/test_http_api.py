@@ -3,7 +3,10 @@ import itertools
 
 import pytest
 
+from synthyard import AsyncClient
 from synthyard.errors import InputError
+from synthyard.events.tail import EventFilter
+from synthyard_web.feed import Feed
 from tests.support.models import CLAUDE, standin
 from tests.support.web import asking_first, events_in, log_events, upload_examples, web_server
 from tests.support.yard import EXAMPLE_QUESTION, eventually, queued_job, serving
@@ -135,6 +138,20 @@ def test_a_stream_resumes_after_its_last_event_and_keeps_its_filter(http):
     query = {"event": "test.tick", "after": 5, "follow": False}
     rest = http.get("/v1/events", params=query, headers={"Last-Event-ID": "200"})
     assert [e["event_id"] for e in events_in(rest.text.splitlines())] == list(range(201, 1501))
+
+
+async def test_a_jobs_stream_ends_if_the_job_does_during_a_read(client):
+    job_id = queued_job(client._store)
+
+    class Overtaken(Feed):
+        async def _shared_read(self, wanted, after):
+            client.cancel(job_id)
+            return await super()._shared_read(wanted, after)
+
+    async with AsyncClient() as yard:
+        frames = Overtaken(yard).stream(EventFilter(job_id=job_id), 0, follow=True)
+        lines = b"".join([frame async for frame in frames]).decode().splitlines()
+    assert [event["event"] for event in events_in(lines)] == ["job.enqueued", "job.finished"]
 
 
 def test_followers_past_the_limit_are_refused_until_one_leaves():

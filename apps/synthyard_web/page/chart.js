@@ -16,7 +16,7 @@ export function queueChart(points) {
   const steps = (series) => points.map((point, n) => `V${HEIGHT - (point[series] / top) * HEIGHT}H${n + 1}`).join("");
   const line = (series) => svg("path", { class: `line ${series}`, d: `M0 ${HEIGHT - (points[0][series] / top) * HEIGHT}${steps(series)}` });
   const peak = Math.max(...points.map((point) => point.queued));
-  const label = `Queue depth: ${points.at(-1).queued} now, and ${peak} at most.`;
+  const label = `Queue depth: ${points.at(-1).queued} lately, and ${peak} at most.`;
   const readings = points.map((point, n) => svg("rect", { x: n, width: 1, height: HEIGHT },
     svg("title", {}, `${new Date(point.at).toLocaleTimeString()}: ${point.queued} queued, ${point.started} under way`)));
   return el("figure.chart", {},

@@ -114,7 +114,7 @@ export class DocumentView {
         el("button.quiet", { "aria-label": "Close the passage", onclick: () => this.#close() }, "×")),
       meaning && el("p.soft.small", {}, meaning),
       piece?.problems.length > 0 && piece.support !== "uncited" &&
-        el("div.notice.bad", {}, piece.problems.map((found) => el("p", {}, text(found)))),
+        el("div.notice.bad", {}, piece.problems.map((found) => el("p", { dir: "ltr" }, found))),
       numbers.map((number) => el("figure", {},
         el("blockquote", { dir: "auto" }, this.#document.citations[number].quote),
         el("figcaption", {}, `[${number}] `, this.#source(number)))));

@@ -83,6 +83,7 @@ class JobView {
     this.#side.querySelector(".passage")?.remove();
     fill(this.#reading, view?.element);
     if (view) this.#side.prepend(view.panel);
+    this.#timeline.isLive = !view;
   }
 
   #draw(job) {
@@ -141,7 +142,7 @@ function notices(job) {
 
 function childList(children) {
   return children.length > 0 && el("section.card", {}, el("h2.label", {}, "Children"),
-    el("ol.children", {}, children.map((child) => el("li", {}, jobLink(child.job_id, child.question),
+    el("ol.children", {}, children.map((child) => el("li", {}, jobLink(child.job_id, child.question.split("\n")[0]),
       el("div.row", {}, statusPill(child), el("span.soft", {}, dollars(child.cost_usd, child.cost_is_estimate)))))));
 }
 

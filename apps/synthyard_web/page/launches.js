@@ -9,7 +9,8 @@ import { addressOf, pager } from "./pager.js";
 const SOURCES = { provider_default: "Default", inline: "Inline", file: "File", persona: "Persona", none: "No base" };
 
 function prompt(launch) {
-  if (!launch.system_prompt_applied) return pill("No system prompt", "warn");
+  // An agent that calls no model has no use for one.
+  if (!launch.system_prompt_applied) return pill("No system prompt", launch.model ? "warn" : "idle");
   const source = SOURCES[launch.system_prompt_source] ?? launch.system_prompt_source;
   return `${source}, ${counted(launch.system_prompt_len, "character")}`;
 }

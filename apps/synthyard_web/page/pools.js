@@ -9,6 +9,7 @@ import { addressOf } from "./pager.js";
 
 const SPANS = [["300", "5 minutes"], ["3600", "1 hour"], ["86400", "1 day"], ["604800", "1 week"]];
 const POINTS = 150;
+const SAMPLES_PER_POINT = 3;
 
 function workerState(worker) {
   if (worker.draining) return pill("Draining", "warn");
@@ -91,11 +92,19 @@ class PoolCard {
     // A long history is costly, and changes only by a point at a time.
     const depth = this.#seconds <= 3600 ? `${status.queued} ${status.running}` : "";
     if (Date.now() < this.#chartDueAt && depth === this.#chartedDepth) return;
-    const { points } = await get(path`v1/pools/${this.#name}/history`, { seconds: this.#seconds, points: POINTS });
+    const wanted = { seconds: this.#seconds, points: POINTS * SAMPLES_PER_POINT };
+    const { points } = await get(path`v1/pools/${this.#name}/history`, wanted);
     this.#chartDueAt = Date.now() + Math.min(this.#seconds / POINTS, 60) * 1000;
     this.#chartedDepth = depth;
-    fill(this.#chart, queueChart(points));
+    fill(this.#chart, queueChart(peaks(points)));
   }
+}
+
+/** The highest of each few samples, so that a short burst doesn't flicker as the window moves. */
+function peaks(samples) {
+  const groups = Map.groupBy(samples, (_, n) => Math.floor(n / SAMPLES_PER_POINT));
+  const peak = (group, series) => Math.max(...group.map((sample) => sample[series]));
+  return [...groups.values()].map((group) => ({ at: group[0].at, queued: peak(group, "queued"), started: peak(group, "started") }));
 }
 
 function figures(status) {

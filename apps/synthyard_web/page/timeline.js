@@ -17,7 +17,7 @@ function launched(event) {
 
 function modelCalled(event) {
   const tokens = `${count(event.input_tokens ?? 0)} in, ${count(event.output_tokens ?? 0)} out`;
-  const cached = event.cache_read_tokens > 0 && `${count(event.cache_read_tokens)} from the cache`;
+  const cached = event.cache_read_tokens > 0 && `${count(event.cache_read_tokens)} cached`;
   return { title: "Model call", tone: "model", details: [tokens, cached, dollars(event.cost_usd, event.estimated)] };
 }
 
@@ -63,6 +63,7 @@ export class Timeline {
   #calls = [];
   #childNumbers = new Map();
   #most = SHOWN_AT_FIRST;
+  #isLive = true;
   #jobId;
 
   constructor(jobId) {
@@ -76,6 +77,12 @@ export class Timeline {
 
   get toolCalls() {
     return this.#events.filter(({ event }) => event === "tool.call").length;
+  }
+
+  /** A live timeline keeps its newest event in view. A finished one is read from its start. */
+  set isLive(isLive) {
+    this.#isLive = isLive;
+    if (!isLive) this.element.scrollTop = 0;
   }
 
   add(events) {
@@ -111,7 +118,7 @@ export class Timeline {
       if (!this.#rows.has(key)) this.#rows.set(key, this.#row(event, call));
       return this.#rows.get(key);
     }));
-    if (isAtEnd) box.scrollTop = box.scrollHeight;
+    if (isAtEnd && this.#isLive) box.scrollTop = box.scrollHeight;
   }
 
   #row(event, call) {
