@@ -1,5 +1,6 @@
 import pytest
 
+from synthyard.durations import to_moment
 from synthyard.events.record import event_row, insert_events, record_event
 from synthyard.events.tail import EventFilter, latest_events, read_events
 from tests.support.yard import queued_job
@@ -39,6 +40,15 @@ def test_pages_give_each_matching_event_once(store):
         cursor, seen = page.cursor, seen + [event["number"] for event in page.events]
     assert seen == list(range(0, 2500, 2))
     assert [e["number"] for e in store.read(latest_events, wanted, 3)] == [2498, 2496, 2494]
+
+
+def test_since_passes_over_older_events_in_both_directions(store):
+    with store.writing() as connection:
+        insert_events(connection, [{**event_row("old", "info", None, {}), "at": 1000.0}])
+        record_event(connection, "new")
+    wanted = EventFilter(since=to_moment("1h"))
+    assert names(store.read(read_events, wanted, 0)) == ["new"]
+    assert [event["event"] for event in store.read(latest_events, wanted, 5)] == ["new"]
 
 
 def test_a_jobs_events_include_its_childrens(store):

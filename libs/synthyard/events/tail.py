@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from synthyard.events.record import LAUNCH, public_event
 from synthyard.jobs.record import JobId
 from synthyard.jobs.selection import JobSelector
+from synthyard.store.schema import if_few
 from synthyard.store.tables.events import events
 from synthyard.store.tables.jobs import jobs
 
@@ -21,6 +22,7 @@ Event = dict[str, Any]
 
 _ROWS_PER_READ = 1000
 _SETTLE_PATIENCE = 0.5
+_COMMIT_MARGIN = 60.0
 _LAST_ID = sa.select(sa.func.coalesce(sa.func.max(events.c.id), 0))
 _INSERTERS = sa.text(
     "SELECT virtualtransaction FROM pg_locks"
@@ -85,6 +87,12 @@ class EventPage:
 def read_events(connection: sa.Connection, wanted: EventFilter, after: int) -> EventPage:
     """The next events after a cursor, oldest first."""
     last_id = connection.execute(_LAST_ID).scalar_one()
+    if wanted.since and not after:
+        # With a margin, for events of that time that have yet to be committed.
+        recent = events.c.at >= wanted.since.timestamp() - _COMMIT_MARGIN
+        # The arithmetic keeps the database from walking the ids in search of the first match.
+        before_first = sa.select(sa.func.coalesce(sa.func.min(events.c.id - 1), last_id))
+        after = connection.execute(before_first.where(recent)).scalar_one()
     if last_id <= after:
         return EventPage([], after, caught_up=True)
     if not _inserts_have_settled(connection):
@@ -102,8 +110,13 @@ def latest_events(
     """Newest first, for a page of history. To miss none that are still committing, follow."""
     found: list[Event] = []
     size = min(most, _ROWS_PER_READ)
+    matching = wanted.query()
+    if wanted.since:
+        recent = sa.select(events.c.id).where(events.c.at >= wanted.since.timestamp())
+        if (ids := if_few(connection, recent)) is not None:
+            matching = matching.where(events.c.id.in_(ids))
     while len(found) < most:
-        query = wanted.query() if before is None else wanted.query().where(events.c.id < before)
+        query = matching if before is None else matching.where(events.c.id < before)
         rows = connection.execute(query.order_by(events.c.id.desc()).limit(size)).mappings().all()
         found += [event for row in rows if wanted.matches(event := public_event(row))]
         if len(rows) < size:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import get_args
+from typing import Any, get_args
 
 import sqlalchemy as sa
 
 from synthyard.durations import to_moment
 from synthyard.errors import InputError
 from synthyard.jobs.record import RECORD_COLUMNS, JobId, JobRecord, Status, get_job
+from synthyard.store.schema import if_few
 from synthyard.store.tables.jobs import job_labels, jobs
 
 
@@ -81,10 +82,22 @@ def select_jobs(
 ) -> list[JobRecord]:
     """Newest first. `before` is the last job of the page before."""
     query = sa.select(*RECORD_COLUMNS).where(*selector.conditions())
+    for candidates in _candidate_roots(selector):
+        if (root_ids := if_few(connection, candidates)) is not None:
+            query = query.where(jobs.c.root_id.in_(root_ids))
+            break
     if before:
         query = query.where(jobs.c.seq < get_job(connection, before).seq)
     rows = connection.execute(query.order_by(jobs.c.seq.desc()).limit(limit))
     return [JobRecord(*row) for row in rows]
+
+
+def _candidate_roots(selector: JobSelector) -> Iterator[sa.Select[Any]]:
+    for key, value in selector.labels.items():
+        yield sa.select(job_labels.c.job_id).filter_by(key=key, value=value)
+    if selector.since is not None:
+        since = to_moment(selector.since).timestamp()
+        yield sa.select(jobs.c.root_id).where(jobs.c.created_at >= since)
 
 
 def select_job_ids(connection: sa.Connection, selector: JobSelector) -> list[JobId]:

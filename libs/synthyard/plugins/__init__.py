@@ -1,6 +1,7 @@
 """The plugin contract."""
 
 from synthyard.errors import LastingFault, PassingFault
+from synthyard.models.budget import BudgetLow
 from synthyard.plugins.contract import (
     DEFAULT_RECURSION_LIMIT,
     AgentContext,
@@ -28,6 +29,7 @@ __all__ = [
     "AgenticTaskContribution",
     "AgenticTaskOptions",
     "AgenticTaskProvider",
+    "BudgetLow",
     "GraphTypeComposition",
     "GraphTypeContribution",
     "LastingFault",

@@ -20,6 +20,7 @@ metadata = sa.MetaData(
     }
 )
 
+_FEW = 300
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -94,3 +95,13 @@ def take_turn(connection: sa.Connection, subject: str) -> None:
         connection.execute(
             sa.select(sa.func.pg_advisory_xact_lock(sa.cast(lock_id, sa.BigInteger)))
         )
+
+
+def if_few(connection: sa.Connection, query: sa.Select[Any]) -> list[Any] | None:
+    """The values that an indexed query gives, unless they are many.
+
+    A page that reads newest first soon fills with common matches, but would scan the whole
+    table for rare ones. Those are better looked up by these values.
+    """
+    values = list(connection.execute(query.limit(_FEW + 1)).scalars())
+    return values if len(values) <= _FEW else None

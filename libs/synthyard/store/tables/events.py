@@ -22,6 +22,7 @@ events = sa.Table(
         None, "system_prompt_applied", "id", sqlite_where=_IS_LAUNCH, postgresql_where=_IS_LAUNCH
     ),
     sa.Index(None, "event", "id"),
+    sa.Index(None, "at"),
     # An id is never used twice, even after pruning: followers hold it as their place.
     sqlite_autoincrement=True,
 )

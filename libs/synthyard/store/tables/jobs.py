@@ -56,6 +56,9 @@ jobs = sa.Table(
     sa.Index(None, "base_prompt_sha256", "seq"),
     sa.Index(None, "deadline_at"),
     sa.Index(None, "supersedes"),
+    sa.Index(None, "pool", "seq"),
+    sa.Index(None, "created_at"),
+    sa.Index(None, "finished_at"),
 )
 
 job_labels = sa.Table(
