@@ -69,8 +69,10 @@ def _subjects(
     held = [terms_of(find, shown) for find in finds]
     for name in node_names:
         mentioning = [index for index, terms in enumerate(held) if terms_in(name) <= terms]
-        if mentioning and not terms_in(name) <= terms_in(question):
-            worth = _PHRASE_WORTH if count_words(name) > 1 else _WORD_WORTH
+        # The question's own words would only ask it again.
+        if mentioning and (new := terms_in(name) - terms_in(question)):
+            worth = _PHRASE_WORTH if len(new) > 1 else _WORD_WORTH
+            worth *= len(new) / len(terms_in(name))
             subjects.append(
                 _Subject(name.capitalize() if name.islower() else name, worth, mentioning)
             )

@@ -10,7 +10,7 @@ from synthyard_extractive.candidates import Candidate
 # Each further sentence from one passage is worth this share of the one before.
 _SAME_FIND_DECAY = 0.8
 # Below this share of the best sentence's worth, a shorter document is the better one.
-_WORTH_FLOOR = 0.3
+_WORTH_FLOOR = 0.25
 # What any sentence costs a reader, in words. Without it, fragments would win.
 _SENTENCE_COST = 25
 _REPEAT_OVERLAP = 0.8

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
 from synthyard.documents.exports.markdown import escape
 from synthyard.jobs.evidence import Passage
+from synthyard.text.sentences import split_sentences
 from synthyard_extractive.answer import opening
 from synthyard_extractive.candidates import Candidate, candidates_of
 from synthyard_extractive.finds import Find, section_of
@@ -21,6 +23,8 @@ _SHORT_HEADING_WORDS = 6
 _LONGEST_HEADING_WORDS = 12
 _LONGEST_TITLE_WORDS = 50
 _SUBTITLE = re.compile(r": | [-–—‒|] ")
+# The document is laid out again for each sentence that is tried.
+_escaped = lru_cache(maxsize=1024)(escape)
 
 
 def write(
@@ -66,7 +70,7 @@ def _arrange(question: Question, chosen: Sequence[Candidate], scopes: Sequence[s
         if {each.find["section"] for each in rest} != {each.find["section"] for each in chosen}:
             answer, rest = [], [*answer, *rest]
         rest.sort(key=lambda each: scopes.index(each.find["section"]))
-    return "\n\n".join(filter(None, [_paragraph(answer), *_sections(rest)]))
+    return "\n\n".join([*_run_together(answer), *_sections(rest)])
 
 
 def _sections(sentences: Sequence[Candidate]) -> Iterator[str]:
@@ -95,11 +99,28 @@ def _paragraphs(sentences: Sequence[Candidate]) -> Iterator[str]:
         return documents.index(each.passage.document_id), each.passage.start or 0
 
     for _, group in groupby(sorted(sentences, key=position), key=lambda each: position(each)[0]):
-        yield _paragraph(group)
+        yield from _run_together(group)
 
 
-def _paragraph(sentences: Iterable[Candidate]) -> str:
-    return " ".join(f"{escape(each.passage.quote)} [{each.fact_id}]" for each in sentences)
+def _run_together(sentences: Iterable[Candidate]) -> list[str]:
+    """One paragraph, but for where two sentences would be read, and checked, as one."""
+    paragraphs: list[str] = []
+    last = ""
+    for each in sentences:
+        cited = f"{_escaped(each.passage.quote)} [{each.fact_id}]"
+        if last and _stay_apart(last, each.passage.quote):
+            paragraphs[-1] += f" {cited}"
+        else:
+            paragraphs.append(cited)
+        last = each.passage.quote
+    return paragraphs
+
+
+@lru_cache(maxsize=1024)
+def _stay_apart(first: str, second: str) -> bool:
+    has_open_quotation = first.count('"') % 2 or first.count("“") > first.count("”")
+    ends = [end for _, end in split_sentences(f"{first} {second}")]
+    return len(first) in ends and not has_open_quotation
 
 
 def _heading(candidate: Candidate, by_section: bool) -> str:
