@@ -224,3 +224,11 @@ def test_deleting_a_corpus_erases_it_and_its_citations_still_open(on_each_store,
     assert quotes == [NOTES["tides.md"]]
     client.ingest_bytes({"owls.txt": b"Owls hunt."}, corpus="notes")
     assert (found_ids(client, "tides"), found_ids(client, "owls")) == ([], ["owls.txt"])
+
+
+def test_ids_are_kept_apart_in_a_large_ingest_too(on_each_store, monkeypatch):
+    monkeypatch.setattr("synthyard.corpus.publishing._FEW", 1)
+    for name in ("a", "b"):
+        lines = jsonl(pages(d0=f"Herring {name}.", **{name: "Herring."}))
+        on_each_store.ingest_bytes({f"{name}.jsonl": lines}, corpus="notes")
+    assert set(found_ids(on_each_store, "herring")) == {"d0", "a", "b", "b.jsonl#d0"}

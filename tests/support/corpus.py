@@ -11,7 +11,7 @@ from synthyard.corpus.embedding import open_embedder
 from synthyard.corpus.embedding_choice import choose_embedding
 from synthyard.corpus.intake import Intake, reading_shares
 from synthyard.corpus.pruning import forget_ingest
-from synthyard.corpus.publishing import publish_ingest
+from synthyard.corpus.publishing import publish_ingest, refresh_statistics
 from synthyard.corpus.scanning import scan_uploads
 from synthyard.corpus.staging import get_ingest, open_ingest, send_files
 from synthyard.corpus.vectors import embedding_shares, embedding_steps, mark_embedded
@@ -30,6 +30,7 @@ def build_corpus(store, settings, name, documents, graph_type=None):
     send_files(store, ingest_id, changes, lambda _: None)
     for share in store.read(reading_shares, ingest_id):
         list(Intake(store, settings, store.write, ingest).steps(*share))
+    store.write(refresh_statistics, ingest_id)
     snapshot = store.read(get_snapshot, store.write(publish_ingest, ingest_id))
     if ingest.embedding:
         embedder = open_embedder(ingest.embedding)

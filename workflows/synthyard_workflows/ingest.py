@@ -13,7 +13,7 @@ from synthyard.corpus.catalog import get_snapshot
 from synthyard.corpus.embedding import open_embedder
 from synthyard.corpus.embedding_choice import EmbeddingUnavailable
 from synthyard.corpus.intake import Intake, reading_shares
-from synthyard.corpus.publishing import publish_ingest
+from synthyard.corpus.publishing import publish_ingest, refresh_statistics
 from synthyard.corpus.staging import get_ingest, update_ingest
 from synthyard.corpus.vectors import Place, embedding_shares, embedding_steps, mark_embedded
 from synthyard.errors import LastingFault
@@ -42,6 +42,7 @@ async def plan_reading(flow: Flow) -> list[Share]:
 
 
 async def publish(flow: Flow) -> int | None:
+    await flow.attempt.store.awrite(refresh_statistics, _ingest_id(flow))
     return await flow.attempt.write(publish_ingest, _ingest_id(flow))
 
 

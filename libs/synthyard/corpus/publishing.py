@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -21,12 +22,25 @@ from synthyard.store.tables.corpus import corpus_documents as documents
 from synthyard.store.tables.corpus import corpus_files, ingest_chunks, ingest_files, snapshots
 
 DEFAULT_GRAPH_TYPE = "default"
+_FEW = 500
+
+
+def refresh_statistics(connection: sa.Connection, ingest_id: int) -> None:
+    """Tell Postgres of a large ingest. It would plan for a corpus of one row until it noticed."""
+    if connection.dialect.name != "postgresql":
+        return
+    for table in (documents, ingest_files):
+        rows = sa.select(table.c.ingest_id).where(table.c.ingest_id == ingest_id)
+        if connection.execute(rows.offset(_FEW).limit(1)).first():
+            tables = "corpus_documents, corpus_files, corpus_texts, corpus_excerpts, ingest_files"
+            connection.execute(sa.text(f"ANALYZE (SKIP_LOCKED) {tables}"))
+            return
 
 
 def publish_ingest(connection: sa.Connection, ingest_id: int) -> int | None:
     """The snapshot that holds the ingest's files, or None if there is still no corpus.
 
-    It touches only the rows of files that changed, whatever the size of the corpus.
+    It writes only the rows of files that changed, whatever the size of the corpus.
     """
     name = lock_corpus(connection, get_ingest(connection, ingest_id).corpus_id)
     ingest = get_ingest(connection, ingest_id)
@@ -96,25 +110,51 @@ def _swap_documents(connection: sa.Connection, ingest: Ingest, snapshot_id: int)
     connection.execute(
         documents.update().where(_is_replaced(ingest)).values(removed_in=snapshot_id)
     )
-    staged = documents.update().where(documents.c.ingest_id == ingest.id)
-    # An id that another file holds already becomes "its-file.jsonl#id".
-    other = documents.alias("other")
-    is_taken = sa.exists().where(
-        other.c.corpus_id == ingest.corpus_id,
-        other.c.document_id == documents.c.document_id,
-        sa.or_(
-            is_current(other),
-            sa.and_(
-                other.c.ingest_id + 0 == ingest.id, other.c.file_number < documents.c.file_number
-            ),
-        ),
+    is_staged = documents.c.ingest_id == ingest.id
+    if renamed := _taken_ids(connection, ingest):
+        is_it = (
+            documents.c.file_number == sa.bindparam("of_file"),
+            documents.c.position == sa.bindparam("of_position"),
+        )
+        connection.execute(documents.update().where(is_staged, *is_it), renamed)
+    connection.execute(documents.update().where(is_staged).values(added_in=snapshot_id))
+
+
+def _taken_ids(connection: sa.Connection, ingest: Ingest) -> list[dict[str, Any]]:
+    """An id that another file holds already becomes "its-file.jsonl#id"."""
+    is_staged = documents.c.ingest_id == ingest.id
+    some_ids = connection.scalars(
+        sa.select(documents.c.document_id).where(is_staged).limit(_FEW)
+    ).all()
+    # A window, not a join: a planner that misjudges a join takes hours over a large corpus.
+    turn = sa.func.row_number().over(
+        partition_by=documents.c.document_id, order_by=(is_staged, documents.c.file_number)
     )
-    file_name = sa.select(ingest_files.c.name).where(
-        ingest_files.c.ingest_id == ingest.id, ingest_files.c.number == documents.c.file_number
+    claims = (
+        sa.select(
+            *documents.c["file_number", "position", "document_id", "ingest_id"], turn.label("turn")
+        )
+        .where(
+            documents.c.corpus_id == ingest.corpus_id,
+            sa.or_(is_current(documents), documents.c.ingest_id + 0 == ingest.id),
+            documents.c.document_id.in_(some_ids) if len(some_ids) < _FEW else sa.true(),
+        )
+        .subquery()
     )
-    qualified = file_name.scalar_subquery() + "#" + documents.c.document_id
-    connection.execute(staged.where(is_taken).values(document_id=qualified))
-    connection.execute(staged.values(added_in=snapshot_id))
+    late = connection.execute(sa.select(claims).where(claims.c.turn > 1)).all()
+    files = sa.select(*ingest_files.c["number", "name"]).where(
+        ingest_files.c.ingest_id == ingest.id
+    )
+    names = {row.number: row.name for row in connection.execute(files)} if late else {}
+    return [
+        {
+            "of_file": row.file_number,
+            "of_position": row.position,
+            "document_id": f"{names[row.file_number]}#{row.document_id}",
+        }
+        for row in late
+        if row.ingest_id == ingest.id
+    ]
 
 
 def _swap_files(connection: sa.Connection, ingest: Ingest) -> None:
