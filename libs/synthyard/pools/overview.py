@@ -137,7 +137,8 @@ def queue_history(
     ]
     recent = sa.select(*first_points).where(
         jobs.c.finished_at.is_(None) | (jobs.c.finished_at > start),
-        sa.true() if pool is None else jobs.c.pool == pool,
+        # As an expression, or SQLite would use the pool's index and read all of its jobs.
+        sa.true() if pool is None else jobs.c.pool + "" == pool,
     )
     spans = recent.subquery()
     queued, started = [0] * points, [0] * points
