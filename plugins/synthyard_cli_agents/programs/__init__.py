@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from synthyard.prompts.skills import find_skills
+from synthyard.prompts.skills import SKILL_FILE, find_skills
 from synthyard_cli_agents.catalog import PROGRAMS
 
 if TYPE_CHECKING:
@@ -76,4 +76,8 @@ def _copy_skills(settings: Settings, folder: Path) -> None:
         for name, source in skill.files.items():
             target = folder / skill.name / name
             target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, target)
+            if name == SKILL_FILE:
+                # An agent may skip a skill whose head has a byte-order mark or Windows line ends.
+                target.write_text(source.read_text(encoding="utf-8-sig"), encoding="utf-8")
+            else:
+                shutil.copy(source, target)
