@@ -127,6 +127,13 @@ def test_a_folder_that_moved_is_not_in_the_corpus_twice(client, folder, tmp_path
     assert found_ids(client, "tides") == ["tides.md"]
 
 
+def test_one_file_in_common_does_not_make_a_folder_the_same(client, folder, tmp_path):
+    client.ingest(folder, corpus="notes")
+    shutil.rmtree(folder)
+    client.ingest(write_files(tmp_path / "other", {"tides.md": NOTES["tides.md"]}), corpus="notes")
+    assert found_ids(client, "bees") == ["deep/down/bees.txt"]
+
+
 def test_a_name_that_is_not_utf8_goes_in(client, folder):
     write_files(
         folder, {os.fsdecode(b"caf\xe9.txt"): "Coffee.", os.fsdecode(b"caf\xe8.txt"): "Coffee."}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -114,18 +115,27 @@ def _is_same(source: Source, known: Any, changes: Changes) -> bool:
 
 
 def _moved_folders(new: list[Source], files: _Files) -> dict[str, str]:
-    """Where new files stood before, with the same name and bytes. They aren't to be in twice."""
-    folders: dict[str, str] = {}
+    """Folders that are gone, and most of whose files are among the new ones.
+
+    One licence file in common must not make an unrelated folder's documents leave.
+    """
     namesakes = files.matching("name", [source.name for source in new])
+    pairs_by_folder = defaultdict(list)
     for source in new:
-        old = namesakes.get(source.name)
-        if old and (folder := old.path.removesuffix(old.name)) not in folders:
-            try:
-                if is_gone(old.path) and source.sha256() == old.sha256:
-                    folders[folder] = folder
-            except OSError:
-                continue
-    return folders
+        if (old := namesakes.get(source.name)) and is_gone(old.path):
+            pairs_by_folder[old.path.removesuffix(old.name)].append((source, old))
+    return {
+        folder: folder
+        for folder, pairs in pairs_by_folder.items()
+        if 2 * len(pairs) > len(files.below(folder)) and any(_has_same_bytes(*p) for p in pairs)
+    }
+
+
+def _has_same_bytes(source: Source, known: Any) -> bool:
+    try:
+        return bool(source.sha256() == known.sha256)
+    except OSError:
+        return False
 
 
 def _give_free_names(new: list[Source], files: _Files, leaving: set[str]) -> None:
