@@ -30,6 +30,9 @@ async def bears_on_question(explorer: Explorer, text: str, finds: Sequence[Find]
     view, closeness = explorer.launch.corpus, 0.0
     if view and similarities:
         closeness = await asyncio.to_thread(_above_chance, view, text, max(similarities))
+    # Closeness makes up for other wording, but a full name has no other wording.
+    if any(" " in name for name in question.unknown_names()):
+        closeness /= 2
     if len(similarities) < len(finds):
         closeness = max(closeness, _ASSUMED_CLOSENESS)
     return share + closeness >= _ENOUGH

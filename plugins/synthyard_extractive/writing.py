@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from synthyard.documents.exports.markdown import escape
+from synthyard.documents.support.quotations import quotation_spans
 from synthyard.jobs.evidence import Passage
 from synthyard.text.sentences import split_sentences
 from synthyard_extractive.answer import opening
@@ -118,9 +119,9 @@ def _run_together(sentences: Iterable[Candidate]) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _stay_apart(first: str, second: str) -> bool:
-    has_open_quotation = first.count('"') % 2 or first.count("“") > first.count("”")
-    ends = [end for _, end in split_sentences(f"{first} {second}")]
-    return len(first) in ends and not has_open_quotation
+    joined, seam = f"{first} {second}", len(first)
+    is_in_quotation = any(start <= seam <= end for start, end in quotation_spans(joined))
+    return not is_in_quotation and any(end == seam for _, end in split_sentences(joined))
 
 
 def _heading(candidate: Candidate, by_section: bool) -> str:
