@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from synthyard import InputError
+from synthyard.jobs.deliveries import time_unserved
 from synthyard.pools.sizing import Offer, follow_demand, read_bounds, share_evenly
 from synthyard_workers.hatchet.starvation import Starvation
 
@@ -39,6 +40,12 @@ def test_every_job_gets_a_slot_if_the_bounds_allow_it(offers, demand):
     slots = sum(plan[offer.id] * offer.slots for offer in offers)
     assert slots >= min(demand, sum(offer.most * offer.slots for offer in offers))
     assert slots < max(demand, sum(offer.fewest * offer.slots for offer in offers)) + 8
+
+
+def test_a_slow_engine_gets_longer_than_a_silent_one_before_a_job_is_sent_again():
+    assert time_unserved(3, quiet_for=60) == 3
+    assert time_unserved(3, quiet_for=0.1) < 1
+    assert time_unserved(30, quiet_for=0.1) > 2
 
 
 def test_a_worker_makes_way_only_after_jobs_have_kept_standing_beside_its_free_slots():

@@ -15,8 +15,9 @@ from synthyard.store.tables.jobs import jobs
 _RESEND_SECONDS = 2.0
 # After a lost worker the engine may still hand jobs to it for some seconds.
 SHORTEST_RESEND_SECONDS = 0.7
-_SENDS_BEFORE_BACKOFF = 8
+_QUICK_RESENDS = 4
 _LONGEST_WAIT = 30.0
+_SLOW_ENGINE_FACTOR = 5
 
 _UNSENT = (
     sa.select(jobs.c.id)
@@ -69,9 +70,18 @@ def take_overdue(connection: sa.Connection, idle_for: dict[JobId, float]) -> lis
 
 
 def _patience(sends: int, attempts: int) -> float:
-    first = SHORTEST_RESEND_SECONDS if attempts else _RESEND_SECONDS
-    doublings = min(max(sends - _SENDS_BEFORE_BACKOFF, 0), 10)
+    first, steady = (SHORTEST_RESEND_SECONDS, _QUICK_RESENDS) if attempts else (_RESEND_SECONDS, 1)
+    doublings = min(max(sends - steady, 0), 10)
     return min(first * 2.0**doublings, _LONGEST_WAIT)
+
+
+def time_unserved(at_head_for: float, quiet_for: float) -> float:
+    """How long a job counts as passed over, by a worker whose last delivery was `quiet_for` ago.
+
+    While deliveries keep coming, the engine is more likely slow than the job lost, and second
+    copies would only slow it further.
+    """
+    return max(min(at_head_for, quiet_for), at_head_for / _SLOW_ENGINE_FACTOR)
 
 
 def _mark_sent(connection: sa.Connection, job_ids: Sequence[JobId]) -> list[JobRecord]:

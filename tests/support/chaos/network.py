@@ -98,7 +98,8 @@ def hatchet_behind_tls(folder, address):
 
     async def relay(reader, writer):
         from_hatchet, to_hatchet = await asyncio.open_connection(host, int(port))
-        await asyncio.gather(pump(reader, to_hatchet), pump(from_hatchet, writer))
+        with suppress(asyncio.CancelledError):
+            await asyncio.gather(pump(reader, to_hatchet), pump(from_hatchet, writer))
 
     async def serve():
         ending = asyncio.Event()

@@ -34,6 +34,8 @@ class Findings:
     interrupted_attempts: int = 0
     repeated_calls: int = 0
     calls: int = 0
+    # Over each job's last time in the queue. 1 is ideal, and the embedded engine sends nothing.
+    sends_per_job: float = 0.0
     workers_lost: Counter = field(default_factory=Counter)
     seconds: float = 0.0
     violations: list = field(default_factory=list)
@@ -136,6 +138,7 @@ class _Storm:
         rows = patiently(lambda: rig.client._store.read(lambda c: c.execute(query).all()))
         accepted = sorted(row.spec["question"] for row in rows)
         self._require(accepted == sorted(self._questions), "jobs are missing or doubled")
+        findings.sends_per_job = round(sum(row.sends for row in rows) / len(rows), 2)
         endings = Counter(event["job_id"] for event in rig.events("job.finished"))
         for row in rows:
             self._audit_job(row, endings[row.id])

@@ -8,7 +8,9 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from synthyard.errors import SynthyardError, UnavailableError
 from synthyard.jobs import deliveries
@@ -36,9 +38,11 @@ class Courier:
         self._drained = asyncio.Event()
         self._at_head_since: dict[JobId, float] = {}
         self._starvation = Starvation()
+        self._fed_at = float("-inf")
+        worker.engine_answers = False
 
-    def start(self) -> None:
-        for chore in (self._send_rounds, self._probe_hatchet):
+    def start(self, is_listening: Callable[[], bool]) -> None:
+        for chore in (self._send_rounds, partial(self._probe_hatchet, is_listening)):
             threading.Thread(target=chore, name="synthyard-courier", daemon=True).start()
 
     def nudge(self) -> None:
@@ -54,7 +58,7 @@ class Courier:
         A worker that can't take the job keeps Hatchet's slot filled. If it returned at once,
         Hatchet would pour the whole queue through it.
         """
-        self._starvation.was_fed = True
+        self._starvation.was_fed, self._fed_at = True, time.monotonic()
         while True:
             try:
                 claimed = await self._claim_and_run(job_id)
@@ -102,13 +106,17 @@ class Courier:
 
     def _send_overdue(self) -> None:
         worker = self._worker
-        free_slots = worker.free_slots
+        # Slots that Hatchet can't fill yet say nothing about a delivery being lost.
+        free_slots = worker.free_slots if worker.engine_answers else 0
         head = self._store.read(head_of_queue, worker.claimant, free_slots) if free_slots else []
         moment = time.monotonic()
         self._at_head_since = {job_id: self._at_head_since.get(job_id, moment) for job_id in head}
-        idle_for = {job_id: moment - since for job_id, since in self._at_head_since.items()}
-        longest_idle = max(idle_for.values(), default=0.0)
-        if longest_idle >= deliveries.SHORTEST_RESEND_SECONDS:
+        idle_for = {
+            job_id: deliveries.time_unserved(moment - since, moment - self._fed_at)
+            for job_id, since in self._at_head_since.items()
+        }
+        longest_idle = moment - min(self._at_head_since.values(), default=moment)
+        if max(idle_for.values(), default=0) >= deliveries.SHORTEST_RESEND_SECONDS:
             self._sender.send(self._store.write(deliveries.take_overdue, idle_for), again=True)
         could_work = worker.is_ready and 2 * free_slots >= worker.identity.slots
         is_idle = worker.busy_slots == 0
@@ -122,7 +130,10 @@ class Courier:
             _log.warning("Hatchet leaves this worker idle while jobs wait. A new one takes over.")
             os.kill(os.getpid(), signal.SIGTERM)
 
-    def _probe_hatchet(self) -> None:
+    def _probe_hatchet(self, is_listening: Callable[[], bool]) -> None:
+        while not is_listening():
+            time.sleep(_ROUND_SECONDS)
+        self._worker.engine_answers = True
         while not self._worker.is_draining:
             time.sleep(_PROBE_SECONDS)
             answers = False

@@ -34,7 +34,7 @@ def serve(worker: Worker) -> None:
     async def lifespan() -> AsyncGenerator[None, None]:
         stop = _chain_to_stop_signals()
         await worker.start()
-        courier.start()
+        courier.start(lambda: worker.is_draining or _has_registered(sdk_worker))
         draining = asyncio.create_task(drain_when(stop))
         yield
         stop.set()
@@ -42,9 +42,16 @@ def serve(worker: Worker) -> None:
 
     hatchet = Hatchet(config=client_config(namespace(worker.store.read(store_id), identity.pool)))
     tasks = define_tasks(hatchet, courier.advance)
-    hatchet.worker(
+    sdk_worker = hatchet.worker(
         identity.id, slots=identity.slots, workflows=list(tasks.values()), lifespan=lifespan
-    ).start()
+    )
+    sdk_worker.start()
+
+
+def _has_registered(sdk_worker: object) -> bool:
+    """Whether the SDK's listener process has reached Hatchet. The SDK has no public word for it."""
+    given_ids = getattr(sdk_worker, "_worker_id_queue", None)
+    return given_ids is None or not given_ids.empty()
 
 
 def _chain_to_stop_signals() -> asyncio.Event:
