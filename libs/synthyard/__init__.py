@@ -18,18 +18,27 @@ from synthyard.errors import (
 
 if TYPE_CHECKING:
     from synthyard.client.facade import AsyncClient, AsyncJob, Client, Job
-    from synthyard.documents.model import Document
+    from synthyard.corpus.reports import CorpusInfo, IngestProgress, IngestReport, SearchResult
+    from synthyard.documents.changes import Changes
+    from synthyard.documents.model import Document, Verdict
+    from synthyard.documents.trace import TraceStep
+    from synthyard.jobs.prompts_record import LaunchRecord
     from synthyard.jobs.questions import Question
     from synthyard.jobs.selection import JobSelector
     from synthyard.jobs.spec import JobSpec
     from synthyard.jobs.status import JobStatus
+    from synthyard.pools.overview import PoolStatus, QueuePoint, WorkerStatus
 
 __all__ = [
     "AsyncClient",
     "AsyncJob",
+    "Changes",
     "Client",
     "ConflictError",
+    "CorpusInfo",
     "Document",
+    "IngestProgress",
+    "IngestReport",
     "InputError",
     "Job",
     "JobFailedError",
@@ -37,24 +46,42 @@ __all__ = [
     "JobSpec",
     "JobStatus",
     "JobWaitingError",
+    "LaunchRecord",
     "NoEvidenceError",
     "NotFoundError",
+    "PoolStatus",
     "Question",
+    "QueuePoint",
+    "SearchResult",
     "SynthyardError",
+    "TraceStep",
     "UnavailableError",
+    "Verdict",
+    "WorkerStatus",
 ]
 
 # Imported on first use, so that a module below this package doesn't load all the others.
 _HOMES = {
     "AsyncClient": "client.facade",
     "AsyncJob": "client.facade",
+    "Changes": "documents.changes",
     "Client": "client.facade",
+    "CorpusInfo": "corpus.reports",
     "Document": "documents.model",
+    "IngestProgress": "corpus.reports",
+    "IngestReport": "corpus.reports",
     "Job": "client.facade",
     "JobSelector": "jobs.selection",
     "JobSpec": "jobs.spec",
     "JobStatus": "jobs.status",
+    "LaunchRecord": "jobs.prompts_record",
+    "PoolStatus": "pools.overview",
     "Question": "jobs.questions",
+    "QueuePoint": "pools.overview",
+    "SearchResult": "corpus.reports",
+    "TraceStep": "documents.trace",
+    "Verdict": "documents.model",
+    "WorkerStatus": "pools.overview",
 }
 
 if not TYPE_CHECKING:

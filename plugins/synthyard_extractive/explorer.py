@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from synthyard.errors import InputError
@@ -27,6 +28,8 @@ _DOCUMENTS_SAMPLED = 12
 _OPENING_FACTS = 3
 
 
+# LangGraph takes only a dataclass, a model or a mapping as the context of a run.
+@dataclass(init=False, eq=False)
 class Explorer:
     """A look-up that the exploration budget can't pay for finds nothing."""
 

@@ -98,8 +98,14 @@ def _retry_later(
     delay = max(backoff, asked_for) * random.uniform(1, 1.25)
     note = f"{fault.cause} The job will be tried again."
     requeue(connection, job, delay=delay, retries=job.retries + 1, note=note)
-    details = {"cause": "passing_fault", "delay_seconds": round(delay, 2)}
-    record_event(connection, "job.retried", level="warning", **job.event_fields, **details)
+    record_event(
+        connection,
+        "job.retried",
+        level="warning",
+        **job.event_fields,
+        cause="passing_fault",
+        delay_seconds=round(delay, 2),
+    )
 
 
 def _fail_unexpectedly(connection: sa.Connection, job: JobRecord, *, error: BaseException) -> None:

@@ -192,6 +192,7 @@ def trace(client: Client, job_id: str, as_json: bool) -> None:
 @pass_client
 def regenerate(
     client: Client,
+    /,
     job_ids: tuple[str, ...],
     selector: JobSelector | None,
     combine_only: bool,

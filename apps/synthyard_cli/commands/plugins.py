@@ -30,5 +30,5 @@ def plugins(as_json: bool) -> None:
             *(f"graph type {name}" for name in report.graph_types),
             *(f"source {kind}" for kind in report.sources),
         ]
-        rows += [(report.plugin_id, report.status, line) for line in lines or [report.error]]
+        rows += [(report.plugin_id, report.status, line) for line in lines or [report.error or ""]]
     print_table(("PLUGIN", "STATUS", "CONTRIBUTES"), rows)

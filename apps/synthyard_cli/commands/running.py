@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 @pass_client
 def run(
     client: Client,
+    /,
     question: str,
     more_docs: tuple[str, ...],
     docs: tuple[str, ...],
@@ -81,6 +82,7 @@ def _corpus_name(paths: list[str]) -> str:
 @pass_client
 def enqueue(
     client: Client,
+    /,
     question: str | None,
     path: str | None,
     batch_max_cost_usd: float | None,

@@ -44,7 +44,7 @@ class Documents(Jobs):
 
         return self._store.read(load_trace, job_id)
 
-    def regenerate(self, job_id: JobId, *, combine_only: bool = False, **options: Any) -> JobId:
+    def regenerate(self, /, job_id: JobId, *, combine_only: bool = False, **options: Any) -> JobId:
         """Enqueue a new version on the corpus's newest snapshot. The old one stays readable.
 
         `options` are job options that replace the old job's. With `combine_only`, a super job
@@ -53,7 +53,7 @@ class Documents(Jobs):
         return self.regenerate_many([job_id], combine_only=combine_only, **options)[0]
 
     def regenerate_many(
-        self, job_ids: Sequence[JobId], *, combine_only: bool = False, **options: Any
+        self, /, job_ids: Sequence[JobId], *, combine_only: bool = False, **options: Any
     ) -> list[JobId]:
         """Accept a new version of all the jobs, or of none."""
         from synthyard.documents.regeneration import next_spec

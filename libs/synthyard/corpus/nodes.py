@@ -64,4 +64,5 @@ def _spellings(graph: Graph, node: int) -> Ints:
     links = links[mentions.kind[links] != Kind.ECHO]
     is_alias = mentions.written[links] != graph.keys[node]
     links = links[np.lexsort((mentions.kind[links], is_alias))]
-    return links[firsts_of(mentions.written[links])[: 1 + _MOST_ALIASES]]
+    spellings: Ints = links[firsts_of(mentions.written[links])[: 1 + _MOST_ALIASES]]
+    return spellings

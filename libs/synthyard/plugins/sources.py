@@ -13,9 +13,8 @@ from pydantic import ValidationError
 from synthyard.errors import InputError, NotFoundError, describe_invalid
 
 if TYPE_CHECKING:
-    from synthyard.plugins.registry import PluginRegistry
-
     from synthyard.jobs.spec import JobSpec
+    from synthyard.plugins.registry import PluginRegistry
     from synthyard.settings import Settings
 
 

@@ -41,7 +41,7 @@ class Text(sa.TypeDecorator[str]):
 Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 Json = sa.JSON(none_as_null=True)
 # Seconds since 1970, by the store's clock.
-Moment = sa.Double()
+Moment: sa.Double[float] = sa.Double()
 
 
 class now(FunctionElement[float]):

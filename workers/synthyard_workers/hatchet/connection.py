@@ -43,7 +43,7 @@ def check_reachable() -> None:
     config = client_config()
     try:
         with new_conn(config, aio=False) as channel:
-            DispatcherStub(channel).GetVersion(  # type: ignore[no-untyped-call]
+            DispatcherStub(channel).GetVersion(
                 GetVersionRequest(),
                 timeout=_ANSWER_SECONDS,
                 metadata=create_authorization_header(config.token),

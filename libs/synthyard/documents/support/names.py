@@ -118,7 +118,8 @@ def _are_akin(first: Token, second: Token) -> bool:
 def _rival(
     mine: Place, places: Sequence[Place], is_new: bool, sources: Sequence[Reading]
 ) -> Place | None:
-    same, others = [], []
+    same: list[Place] = []
+    others: list[Place] = []
     for place in places:
         (same if _same_name(mine, place) else others).append(place)
     same += [

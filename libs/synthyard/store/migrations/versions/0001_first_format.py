@@ -182,6 +182,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_events"),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_events_at", "events", ["at"])
     op.create_index("ix_events_event_id", "events", ["event", "id"])
     op.create_index("ix_events_job_id_id", "events", ["job_id", "id"])
     op.create_index(
@@ -296,7 +297,10 @@ def upgrade() -> None:
     )
     op.create_index("ix_jobs_base_prompt_sha256_seq", "jobs", ["base_prompt_sha256", "seq"])
     op.create_index("ix_jobs_batch_seq", "jobs", ["batch", "seq"])
+    op.create_index("ix_jobs_created_at", "jobs", ["created_at"])
     op.create_index("ix_jobs_deadline_at", "jobs", ["deadline_at"])
+    op.create_index("ix_jobs_finished_at", "jobs", ["finished_at"])
+    op.create_index("ix_jobs_pool_seq", "jobs", ["pool", "seq"])
     op.create_index("ix_jobs_root_id", "jobs", ["root_id"])
     op.create_index("ix_jobs_status_pool_rank_seq", "jobs", ["status", "pool", "rank", "seq"])
     op.create_index(

@@ -1,0 +1,108 @@
+"""The manual's examples run, and what it names exists."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+from itertools import takewhile
+from pathlib import Path
+
+import pytest
+
+from synthyard.experiments.definition import read_experiment
+from synthyard.jobs.question_files import read_question_file
+from synthyard.settings import Settings, load_settings
+from synthyard_cli.main import cli
+from tests.support.yard import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "\n".join(page.read_text() for page in PAGES)
+by_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M)
+
+
+@pytest.fixture
+def in_a_clone(tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    return {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+
+def run_shell(script, env):
+    done = subprocess.run(["bash", "-ec", script], env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_the_readmes_first_command_prints_a_cited_document(in_a_clone):
+    (command,) = [
+        line for line in blocks("README.md", "sh")[0].splitlines() if " synthyard " in line
+    ]
+    document = run_shell(command.removeprefix("uv run "), in_a_clone)
+    assert "[1]" in document
+    assert "## References" in document
+
+
+def test_the_tour_of_a_job_runs(in_a_clone, tmp_path):
+    assert "succeeded" in run_shell(blocks("docs/jobs.md", "sh")[0], in_a_clone)
+    assert "<html" in (tmp_path / "ageing.html").read_text()
+
+
+@pytest.mark.parametrize(
+    "example", [*blocks("README.md", "python"), *blocks("docs/jobs.md", "python")]
+)
+def test_the_clients_examples_run(example, in_a_clone, capsys):
+    exec(compile(example, "example", "exec"), {"__name__": "__main__"})
+    assert capsys.readouterr().out.strip()
+
+
+def test_the_batch_file_is_read_as_described():
+    (table,) = blocks("docs/batches.md", "csv")
+    first, second = read_question_file("questions.csv", table.encode(), {})
+    assert (first.priority, first.max_cost_usd, second.idempotency_key) == ("high", 0.5, "may-2")
+
+
+@by_page
+def test_each_command_line_is_one_that_the_command_takes(page):
+    script = "\n".join(blocks(page, "sh")).replace("\\\n", " ")
+    for line in re.findall(r"(?:^|[ (])synthyard ([a-z].*)", script, re.M):
+        words = shlex.shlex(line, posix=True, punctuation_chars="|>&;)")
+        words.whitespace_split = True
+        name, *arguments = takewhile(lambda word: word[0] not in "|>&;)", words)
+        command = cli.get_command(cli.make_context("synthyard", [name]), name)
+        assert command, line
+        command.make_context(name, arguments)
+
+
+@by_page
+def test_each_toml_example_is_accepted(page, tmp_path):
+    (tmp_path / "questions.jsonl").write_text('{"question": "Why?"}')
+    for example in blocks(page, "toml"):
+        (path := tmp_path / "example.toml").write_text(example)
+        if "variants" in (keys := tomllib.loads(example)):
+            assert read_experiment(path).spec("terse", "Why?").exploration_budget == 10
+        elif "project" not in keys:
+            assert load_settings(config=path).config_path == path
+
+
+@by_page
+def test_each_link_leads_to_a_page_and_a_heading(page):
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", page.read_text()
+    ):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", linked.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_every_setting_and_every_command_is_in_the_manual():
+    settings = set(Settings.model_fields) - {"config_path"}
+    assert sorted(name for name in settings if not re.search(rf"[`\[]{name}\b", MANUAL)) == []
+    commands = cli.list_commands(None)
+    assert [name for name in commands if not re.search(rf"(synthyard |`){name}\b", MANUAL)] == []
