@@ -70,6 +70,11 @@ def test_csv_rows_carry_their_column_names_from_below_a_title():
     assert texts("a.csv", "Diesel,400\nElectric,950") == ["Diesel; 400", "Electric; 950"]
 
 
+def test_a_jsonl_text_keeps_its_no_break_spaces_and_one_between_fields_does_no_harm():
+    lines = '{"id":\xa0"a", "text": "A \\"4\xa0m\\" pipe."}\n{"id": "b", "text": "5\\u00a0km."}'
+    assert [d.text for d in read("a.jsonl", lines).documents] == ['A "4\xa0m" pipe.', "5\xa0km."]
+
+
 def test_a_bad_jsonl_line_costs_only_itself():
     lines = ['{"ID": 7, "text": "One.",}', "{oops", '{"id": "x"}', '{"id": 7, "text": "Other."}']
     result = read("a.jsonl", "\n".join([*lines, '{"id": "z", "text": "a\\u0000\\ud800b"}']))

@@ -22,6 +22,7 @@ from synthyard.corpus.names import (
 )
 from synthyard.corpus.readers import ReadDocument
 from synthyard.corpus.words import split_words, text_terms
+from synthyard.text.decoding import plain_spaces
 
 
 @dataclass
@@ -56,7 +57,7 @@ class Analysis:
             subjects.append(mention_of(context, last_part, len(context), Kind.HEADING))
         self._add_span(text_terms(context), subjects)
         for fact in facts:
-            self._add_fact(fact.text, subjects[0])
+            self._add_fact(plain_spaces(fact.text), subjects[0])
         self.excerpts.append([Span(context, -1, ""), *facts])
         self.digests.append(_digest(embedding_input(self.excerpts[-1])))
 

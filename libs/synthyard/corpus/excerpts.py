@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from synthyard.corpus.readers import Block, ReadDocument
+from synthyard.text.decoding import plain_spaces
 from synthyard.text.sentences import LONGEST_SENTENCE, split_sentences
 
 # About what a small embedding model reads. Bytes track tokens across scripts; characters don't.
@@ -60,7 +61,7 @@ def _facts(text: str, block: Block) -> list[Span]:
     if block.kind in ("row", "code") and len(body) <= LONGEST_SENTENCE:
         places = [(len(body) - len(body.lstrip()), len(body.rstrip()))]
     else:
-        places = split_sentences(body)
+        places = split_sentences(plain_spaces(body))
     return [
         Span(body[start:end], block.start + start, block.locator)
         for start, end in places

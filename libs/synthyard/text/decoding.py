@@ -28,15 +28,20 @@ class NotTextError(InputError):
     """The bytes are text in no known encoding."""
 
 
-def decode(data: bytes, *, declared: str | None = None) -> str:
+def decode(data: bytes, *, declared: str | None = None, keep_spaces: bool = False) -> str:
     """The clean text of a file. `declared` is the encoding that the file claims, if any."""
-    return clean_text(_decode(data, declared))
+    return clean_text(_decode(data, declared), keep_spaces=keep_spaces)
 
 
-def clean_text(text: str) -> str:
+def clean_text(text: str, *, keep_spaces: bool = False) -> str:
     """One kind of line ending, composed accents, and nothing that a store or terminal refuses."""
     printable = _UNPRINTABLE.sub("", _LINE_ENDING.sub("\n", _COLOUR_CODE.sub("", text)))
-    return unicodedata.normalize("NFC", printable.replace("\xa0", " "))
+    return unicodedata.normalize("NFC", printable if keep_spaces else plain_spaces(printable))
+
+
+def plain_spaces(text: str) -> str:
+    """No-break spaces as usual ones. Offsets stay as they are."""
+    return text.replace("\xa0", " ")
 
 
 def without_fence(text: str) -> str:

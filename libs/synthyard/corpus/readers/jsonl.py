@@ -16,19 +16,20 @@ from synthyard.corpus.readers.document import (
     shorten,
 )
 from synthyard.settings.reading import ReadingSettings
-from synthyard.text.decoding import clean_text, decode, without_fence
+from synthyard.text.decoding import clean_text, decode, plain_spaces, without_fence
 from synthyard.text.json_records import Record, read_records
 
 _ID_NAMES = ("id", "_id", "doc_id", "document_id", "docid")
 _TEXT_NAMES = ("text", "content", "contents", "body", "page_content")
 _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![^\S\n]*\n))*+")
+_STRING_OR_NO_BREAK = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|\xa0')
 _LONGEST_ID = 500
 
 
 def read_jsonl(data: bytes, settings: ReadingSettings) -> ReadResult:
     documents: dict[str, ReadDocument] = {}
     lines_by_fault: dict[str, list[int]] = {}
-    for record in read_records(without_fence(decode(data))):
+    for record in read_records(without_fence(_json_text(data))):
         try:
             document_id, document = _read_document(record)
             if documents.setdefault(document_id, document) != document:
@@ -45,6 +46,12 @@ def read_jsonl(data: bytes, settings: ReadingSettings) -> ReadResult:
             'write each line as {"id": "…", "title": "…", "text": "…"}'
         )
     return ReadResult(list(documents.values()), warnings)
+
+
+def _json_text(data: bytes) -> str:
+    """A string keeps its no-break spaces, so that a program finds each quote in what it sent."""
+    text = decode(data, keep_spaces=True)
+    return _STRING_OR_NO_BREAK.sub(lambda found: found[1] or " ", text) if "\xa0" in text else text
 
 
 def _read_document(record: Record) -> tuple[str, ReadDocument]:
@@ -74,10 +81,12 @@ def _field(fields: dict[str, Any], names: tuple[str, ...]) -> str:
             value = "\n\n".join(value)
         if isinstance(value, float) and value.is_integer():
             value = int(value)
-        if type(value) in (str, int, float) and (text := clean_text(str(value)).strip()):
+        if type(value) in (str, int, float) and (
+            text := clean_text(str(value), keep_spaces=True).strip()
+        ):
             return text
     return ""
 
 
 def _content_id(title: str, text: str) -> str:
-    return hashlib.sha256(f"{title}\n{text}".encode()).hexdigest()[:16]
+    return hashlib.sha256(f"{title}\n{plain_spaces(text)}".encode()).hexdigest()[:16]
