@@ -1,7 +1,7 @@
 import pytest
 
 from synthyard.durations import to_moment
-from synthyard.events.record import event_row, insert_events, record_event
+from synthyard.events.record import event_row, event_rows, record_event
 from synthyard.events.tail import EventFilter, latest_events, read_events
 from tests.support.yard import queued_job
 
@@ -13,7 +13,7 @@ def names(page):
 @pytest.mark.parametrize("settings", ["postgres"], indirect=True)
 def test_no_event_is_lost_when_postgres_commits_out_of_order(store):
     with store.writing() as slow:
-        insert_events(slow, [event_row("first", "info", None, {})])
+        event_rows([event_row("first", "info", None, {})]).write(slow)
         store.write(record_event, "second")
         early = store.read(read_events, EventFilter(), 0)
     late = store.read(read_events, EventFilter(), early.cursor)
@@ -44,7 +44,7 @@ def test_pages_give_each_matching_event_once(store):
 
 def test_since_passes_over_older_events_in_both_directions(store):
     with store.writing() as connection:
-        insert_events(connection, [{**event_row("old", "info", None, {}), "at": 1000.0}])
+        event_rows([{**event_row("old", "info", None, {}), "at": 1000.0}]).write(connection)
         record_event(connection, "new")
     wanted = EventFilter(since=to_moment("1h"))
     assert names(store.read(read_events, wanted, 0)) == ["new"]

@@ -2,6 +2,7 @@ import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 import sqlalchemy as sa
 from langgraph.checkpoint.base import empty_checkpoint
@@ -14,8 +15,9 @@ from synthyard.jobs.record import get_job
 from synthyard.jobs.transitions import requeue
 from synthyard.plugins import PluginRegistry
 from synthyard.store.checkpoints import StoreSaver
+from synthyard.store.rows import Rows
 from synthyard.store.tables.checkpoints import checkpoints
-from synthyard.store.tables.jobs import task_results
+from synthyard.store.tables.jobs import jobs, task_results
 from synthyard_workflows.flow import Flow
 from tests.support.yard import claimed_job, queued_job
 
@@ -34,6 +36,10 @@ def replace(attempt):
 
 def note(connection, job_id, key):
     connection.execute(task_results.insert().values(job_id=job_id, key=key, result=1))
+
+
+def noted(attempt, key, result=1):
+    return Rows(task_results.insert(), [{"job_id": attempt.job.id, "key": key, "result": result}])
 
 
 def count(store, table):
@@ -85,7 +91,7 @@ async def test_a_takeover_waits_for_a_write_that_has_passed_the_fence(held):
 
 
 async def test_deferred_work_outlives_a_write_that_failed(held):
-    held.defer(note, held.job.id, "rider")
+    held.defer(noted(held, "rider"))
     with pytest.raises(ZeroDivisionError):
         await held.write(lambda _: 1 / 0)
     await held.write(lambda _: None)
@@ -108,6 +114,55 @@ async def test_a_write_whose_commit_was_not_heard_takes_effect_once(held, monkey
     monkeypatch.setattr(held.store, "write", lose_the_reply)
     await held.write(note, held.job.id, "once")
     assert count(held.store, task_results) == 1
+
+
+@pytest.mark.parametrize("settings", ["postgres"], indirect=True)
+@pytest.mark.parametrize("was_committed", [True, False])
+async def test_a_put_whose_commit_was_not_heard_takes_effect_once(held, monkeypatch, was_committed):
+    shortcut = held.store.try_shortcut
+
+    def lose_the_reply(fence, changes, events, before_commit):
+        def cut(transaction_id):
+            before_commit(transaction_id)
+            if not was_committed:
+                raise psycopg.OperationalError
+
+        assert shortcut(fence, changes, events, cut) == was_committed
+        return False
+
+    monkeypatch.setattr(held.store, "try_shortcut", lose_the_reply)
+    await held.put(noted(held, "once"))
+    assert count(held.store, task_results) == 1
+
+
+@pytest.mark.parametrize(
+    "result", [None, 0.1, "'; -- $1 %s ? \\x 雪", {"a": ["x" * 3_000_000]}], ids=type
+)
+async def test_a_put_stores_by_itself_what_a_write_would(held, monkeypatch, result):
+    await held.write(noted(held, "a\0'", result).write)
+    monkeypatch.setattr(held.store, "write", None)
+    await held.put(noted(held, "b\0'", result))
+    query = sa.select(task_results.c.key, task_results.c.result).order_by(task_results.c.key)
+    stored = held.store.read(lambda c: c.execute(query).all())
+    assert stored == [("a\ufffd'", result), ("b\ufffd'", result)]
+
+
+async def test_a_put_that_waits_for_a_lock_leaves_other_jobs_running(held):
+    await held.put(noted(held, "first"))
+    with held.store.writing() as connection:
+        connection.execute(jobs.update().values(note="locked"))
+        putting = asyncio.ensure_future(held.put(noted(held, "second")))
+        await asyncio.sleep(0.3)
+        assert not putting.done()
+    await putting
+
+
+async def test_a_put_that_fails_stores_nothing_and_the_next_one_works(held):
+    await held.put(noted(held, "first"))
+    with pytest.raises(sa.exc.IntegrityError):
+        await held.put(noted(held, "second"), noted(held, "first"))
+    await held.put(noted(held, "third"))
+    assert count(held.store, task_results) == 2
 
 
 async def test_a_task_runs_once_across_attempts(held):

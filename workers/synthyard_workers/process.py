@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import pickle
@@ -27,6 +28,8 @@ from synthyard_workers.lineage import describe_exit, finish_off, kill_group
 
 if TYPE_CHECKING:
     from synthyard_workers.worker import Worker
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class _ServingEngine(Protocol):
@@ -111,6 +114,8 @@ def be_worker(
 ) -> NoReturn:
     """Serve, and then exit at once: a thread in a long step must not outlast the deadline."""
     sys.stdout = sys.stderr
+    # A step makes thousands of objects that end with it, so looking for cycles sooner is waste.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     logging.getLogger().addHandler(_Warnings(logging.WARNING))
     status = 1
     try:

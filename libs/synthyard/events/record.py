@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 
+from synthyard.store.rows import Rows
 from synthyard.store.tables.events import events
 
 PENDING_EVENTS = "synthyard.events"
@@ -34,10 +36,9 @@ def event_row(event: str, level: str, job_id: str | None, fields: dict[str, Any]
     return {**row, "system_prompt_applied": applied}
 
 
-def insert_events(connection: sa.Connection, rows: list[dict[str, Any]]) -> None:
-    # Last in the transaction, since followers on Postgres wait for whoever is inserting.
-    if rows:
-        connection.execute(_INSERT, rows)
+def event_rows(rows: Sequence[dict[str, Any]]) -> Rows:
+    """Write them last in a transaction: followers on Postgres wait for whoever is inserting."""
+    return Rows(_INSERT, rows)
 
 
 def public_event(row: Any) -> dict[str, Any]:

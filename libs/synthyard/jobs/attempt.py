@@ -6,7 +6,7 @@ import asyncio
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Concatenate, NoReturn, ParamSpec, TypeAlias, TypeVar
 
@@ -18,6 +18,7 @@ from synthyard.events.record import PENDING_EVENTS
 from synthyard.jobs.record import JobRecord
 from synthyard.settings import Settings
 from synthyard.store.database import Store
+from synthyard.store.rows import Rows
 from synthyard.store.tables.jobs import jobs
 
 P = ParamSpec("P")
@@ -41,6 +42,10 @@ _POSTGRES_FENCE = (
     .where(*_HOLDS_LEASE)
     .with_for_update(key_share=True)
 )
+# With no row it divides by zero, which keeps the statements sent after it from running.
+_FAILING_FENCE = sa.select(sa.func.pg_current_xact_id(), sa.text("1 / count(*)")).select_from(
+    _POSTGRES_FENCE.subquery()
+)
 
 
 class LeaseLost(asyncio.CancelledError):
@@ -55,15 +60,17 @@ class Attempt:
         self.settings = settings
         self.job = job
         self.number = job.attempt
-        self.events: EventLogger = event_logger(self._defer_event, **job.event_fields)
+        self.events: EventLogger = event_logger(self.defer, **job.event_fields)
         self.ending: Ending | None = None
         self.lost = False
         # Set by the worker on SIGTERM, to the ending that hands the job on.
         self.drain: Ending | None = None
         self._loop = asyncio.get_running_loop()
         self._task = asyncio.current_task()
-        self._deferred: deque[Callable[[sa.Connection], object]] = deque()
+        # Rows, and events.
+        self._deferred: deque[Rows | dict[str, Any]] = deque()
         self._flush: asyncio.Task[None] | None = None
+        self._writes_under_way = 0
         self._write_turn = threading.Lock()
 
     async def read(
@@ -75,7 +82,7 @@ class Attempt:
     def read_own_writes(self, query: Callable[[sa.Connection], T]) -> T:
         """A blocking `read` that also sees what is still deferred."""
         if self._deferred:
-            self.write_blocking(lambda _: None)
+            self.put_blocking()
         return self._through_outages(partial(self.store.read, query))
 
     async def write(
@@ -85,7 +92,7 @@ class Attempt:
 
         `change` may run more than once, but takes effect once.
         """
-        return await self.store.in_thread(partial(self.write_blocking, change, *args, **kwargs))
+        return await self._write_in_thread(partial(self.write_blocking, change, *args, **kwargs))
 
     def write_blocking(
         self, change: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -94,14 +101,17 @@ class Attempt:
         with self._write_turn:
             return self._write_once(lambda connection: change(connection, *args, **kwargs))
 
-    def defer(
-        self,
-        change: Callable[Concatenate[sa.Connection, P], object],
-        *args: P.args,
-        **kwargs: P.kwargs,
-    ) -> None:
-        """Have `change` ride with the next write, which comes within a tenth of a second."""
-        self._deferred.append(lambda connection: change(connection, *args, **kwargs))
+    async def put(self, *changes: Rows) -> None:
+        """A cheaper `write`, for changes that read nothing."""
+        await self._write_in_thread(partial(self.put_blocking, *changes))
+
+    def put_blocking(self, *changes: Rows) -> None:
+        with self._write_turn:
+            self._write_once(partial(_write_all, changes=changes), same_as=changes)
+
+    def defer(self, change: Rows | dict[str, Any]) -> None:
+        """Have rows or an event ride with the next write, which comes within 0.1 s."""
+        self._deferred.append(change)
         if self._flush is None and not self._loop.is_closed():
             self._loop.call_soon_threadsafe(self._start_flush)
 
@@ -140,8 +150,12 @@ class Attempt:
         if self._task:
             self._task.cancel()
 
-    def _defer_event(self, row: dict[str, Any]) -> None:
-        self.defer(lambda connection: connection.info[PENDING_EVENTS].append(row))
+    async def _write_in_thread(self, work: Callable[[], T]) -> T:
+        self._writes_under_way += 1
+        try:
+            return await self.store.in_thread(work)
+        finally:
+            self._writes_under_way -= 1
 
     def _start_flush(self) -> None:
         if self._flush is None and self._task:
@@ -150,32 +164,48 @@ class Attempt:
     async def _flush_soon(self) -> None:
         try:
             await asyncio.sleep(_DEFER_SECONDS)
+            while self._writes_under_way:
+                await asyncio.sleep(_DEFER_SECONDS)
         finally:
             self._flush = None
         if self._deferred and self._task:
             # A fault leaves the work deferred, and the next write raises it where it is handled.
-            await asyncio.gather(self.write(lambda _: None), return_exceptions=True)
+            await asyncio.gather(self.put(), return_exceptions=True)
 
-    def _write_once(self, change: Callable[[sa.Connection], T]) -> T:
-        fence = _SQLITE_FENCE if self.store.is_sqlite else _POSTGRES_FENCE
+    def _write_once(
+        self, change: Callable[[sa.Connection], T], same_as: Sequence[Rows] | None = None
+    ) -> T:
+        is_sqlite = self.store.is_sqlite
         lease = {"job_id": self.job.id, "number": self.number}
-        riders = list(self._deferred.copy())
-        sent: list[tuple[str, T]] = []
+        riders = self._deferred.copy()
+        rows = [rider for rider in riders if isinstance(rider, Rows)]
+        events = [rider for rider in riders if isinstance(rider, dict)]
+        sent: list[tuple[str, Any]] = []
 
-        def fenced(connection: sa.Connection) -> T:
+        def fenced(connection: sa.Connection) -> Any:
             # A connection can break during COMMIT. Postgres knows whether that one took effect.
-            if sent and not self.store.is_sqlite and _was_committed(connection, sent[-1][0]):
+            if sent and not is_sqlite and _was_committed(connection, sent[-1][0]):
                 return sent[-1][1]
+            fence = _SQLITE_FENCE if is_sqlite else _POSTGRES_FENCE
             transaction_id = connection.execute(fence, lease).scalar()
             if transaction_id is None:
                 self.stop()
                 raise LeaseLost
-            for rider in riders:
-                rider(connection)
+            connection.info[PENDING_EVENTS] += events
+            _write_all(connection, rows)
             sent.append((transaction_id, change(connection)))
             return sent[-1][1]
 
-        result = self._through_outages(partial(self.store.write, fenced))
+        def commit() -> Any:
+            if same_as is not None and not sent:
+                fence = Rows(_SQLITE_FENCE if is_sqlite else _FAILING_FENCE, [lease])
+                if self.store.try_shortcut(
+                    fence, [*rows, *same_as], events, lambda id: sent.append((id, None))
+                ):
+                    return None
+            return self.store.write(fenced)
+
+        result: T = self._through_outages(commit)
         for _ in riders:
             self._deferred.popleft()
         return result
@@ -189,6 +219,11 @@ class Attempt:
                 if self.lost or time.monotonic() > give_up_at:
                     raise
                 time.sleep(0.2)
+
+
+def _write_all(connection: sa.Connection, changes: Sequence[Rows]) -> None:
+    for change in changes:
+        change.write(connection)
 
 
 def _was_committed(connection: sa.Connection, transaction_id: str) -> bool:

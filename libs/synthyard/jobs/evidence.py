@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel, ConfigDict
 
 from synthyard.jobs.record import JobId
+from synthyard.store.rows import Rows
 from synthyard.store.schema import storable
 from synthyard.store.tables.jobs import evidence
 
@@ -77,7 +78,7 @@ class Evidence:
                     )
                 fact_ids.append(self._ids[passage.identity])
             if rows:
-                self._attempt.defer(lambda connection: connection.execute(_INSERT, rows))
+                self._attempt.defer(Rows(_INSERT, rows))
         return fact_ids
 
     def record(self, text: str, uri: str, title: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from synthyard.jobs.record import JobId
+from synthyard.store.rows import Rows
 from synthyard.store.tables.tool_calls import tool_calls
 
 Outcome = Literal["ok", "error", "refused", "answered", "unanswered", "repair", "accepted"]
@@ -39,8 +40,8 @@ class ToolCall:
 _COLUMNS = [tool_calls.c[column.name] for column in fields(ToolCall)]
 
 
-def insert_tool_call(connection: sa.Connection, job_id: JobId, call: ToolCall) -> None:
-    connection.execute(_INSERT, {"job_id": job_id, **vars(call)})
+def tool_call_rows(job_id: JobId, call: ToolCall) -> Rows:
+    return Rows(_INSERT, [{"job_id": job_id, **vars(call)}])
 
 
 def load_tool_calls(

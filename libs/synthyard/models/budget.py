@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import itertools
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass
@@ -18,8 +18,9 @@ from synthyard.errors import LastingFault, SynthyardError
 from synthyard.jobs.record import get_job
 from synthyard.models.allowance import LEAST_OUTPUT, Ask, Room
 from synthyard.models.prices import Price, find_price
-from synthyard.models.standing import Spender, charge_batch, read_rooms
+from synthyard.models.standing import Spender, batch_charge, read_rooms
 from synthyard.models.usage import Usage
+from synthyard.store.rows import Rows
 from synthyard.store.schema import now
 from synthyard.store.tables.models import model_calls
 
@@ -135,6 +136,10 @@ class Budget:
             likely=likely,
             growth_tokens=growth_tokens,
         )
+        if self._spender and not self._spender.may_have_limits:
+            reservation, rows = self._reservation(Usage(ask.input_tokens, max_output_tokens))
+            await self._attempt.put(*rows)
+            return reservation
         pause = 0.02
         while isinstance(answer := await self._attempt.write(self._try_reserve, ask), _Refusal):
             if not answer.is_passing:
@@ -151,12 +156,12 @@ class Budget:
         *,
         cost_usd: float | None = None,
         estimated: bool = False,
-        also: Callable[[sa.Connection], object] | None = None,
+        reply: Rows | None = None,
         **event_fields: Any,
     ) -> None:
         """Record what the call used and log `model.call`. With no usage, its bound stands.
 
-        `cost_usd` is the vendor's own figure, if there is one. `also` joins the transaction.
+        `cost_usd` is the vendor's own figure, if there is one. `reply` joins the transaction.
         """
         if usage is None:
             usage = Usage(reservation.input_tokens, reservation.max_output_tokens)
@@ -167,27 +172,21 @@ class Budget:
         seconds = round(time.monotonic() - reservation.started, 3)
         figures = {**asdict(usage), "cost_usd": cost_usd, "seconds": seconds}
         row = {**figures, "state": "estimated" if estimated else "settled"}
-
-        def record(connection: sa.Connection) -> None:
-            connection.execute(_UPDATE, {**self._key(reservation), **row})
-            if also:
-                also(connection)
-            self._charge_batch(connection, (cost_usd or 0) - (reservation.cost_usd or 0))
-
+        changes = (
+            Rows(_UPDATE, [{**self._key(reservation), **row}]),
+            *([reply] if reply else []),
+            self._batch_charge((cost_usd or 0) - (reservation.cost_usd or 0)),
+        )
         self._attempt.events.info(
             "model.call", model=self._model, **figures, estimated=estimated, **event_fields
         )
         # An attempt that is being stopped has still paid for the reply in hand.
-        await asyncio.shield(self._attempt.write(record))
+        await asyncio.shield(self._attempt.put(*changes))
 
     async def release(self, reservation: Reservation) -> None:
         """Give back the reservation of a call that the vendor turned away unbilled."""
-
-        def give_back(connection: sa.Connection) -> None:
-            connection.execute(_DELETE, self._key(reservation))
-            self._charge_batch(connection, -(reservation.cost_usd or 0))
-
-        await asyncio.shield(self._attempt.write(give_back))
+        refund = self._batch_charge(-(reservation.cost_usd or 0))
+        await asyncio.shield(self._attempt.put(Rows(_DELETE, [self._key(reservation)]), refund))
 
     def _try_reserve(self, connection: sa.Connection, ask: Ask) -> Reservation | _Refusal:
         rooms = read_rooms(connection, self._find_spender(connection))
@@ -199,9 +198,12 @@ class Budget:
                 self.words_affordable = writing // _TOKENS_PER_WORD
             return refusal
         output = min((room.output_allowed(ask) for room in rooms), default=ask.max_output_tokens)
-        return self._insert(connection, Usage(ask.input_tokens, output))
+        reservation, changes = self._reservation(Usage(ask.input_tokens, output))
+        for change in changes:
+            change.write(connection)
+        return reservation
 
-    def _insert(self, connection: sa.Connection, bound: Usage) -> Reservation:
+    def _reservation(self, bound: Usage) -> tuple[Reservation, list[Rows]]:
         job = self._attempt.job
         price = self._price
         cost = price.at_most(bound.input_tokens, bound.output_tokens) if price else None
@@ -216,9 +218,8 @@ class Budget:
             "state": "reserved",
             "cost_usd": cost,
         }
-        connection.execute(_INSERT, {**row, **asdict(bound)})
-        self._charge_batch(connection, cost or 0)
-        return Reservation(call_id, bound.input_tokens, bound.output_tokens, cost, time.monotonic())
+        made = Reservation(call_id, bound.input_tokens, bound.output_tokens, cost, time.monotonic())
+        return made, [Rows(_INSERT, [{**row, **asdict(bound)}]), self._batch_charge(cost or 0)]
 
     def _find_spender(self, connection: sa.Connection) -> Spender:
         if self._spender is None:
@@ -232,9 +233,8 @@ class Budget:
             )
         return self._spender
 
-    def _charge_batch(self, connection: sa.Connection, usd: float) -> None:
-        if usd and (batch := self._attempt.job.batch):
-            charge_batch(connection, batch, usd)
+    def _batch_charge(self, usd: float) -> Rows:
+        return batch_charge(self._attempt.job.batch, usd)
 
     def _key(self, reservation: Reservation) -> dict[str, str]:
         return {"job": self._attempt.job.id, "call": reservation.id}

@@ -7,7 +7,6 @@ import random
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from langchain_core.exceptions import OutputParserException
 from langchain_core.messages import AIMessage, BaseMessage
@@ -157,8 +156,7 @@ class Caller:
             counted or _estimate(reply, reservation),
             estimated=counted is None,
             ending=replies.ending_of(reply),
-            also=partial(
-                replies.store_reply,
+            reply=replies.reply_rows(
                 job_id=self.attempt.job.id,
                 call_id=reservation.id,
                 launch=self._launch.name,

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from langchain_core.messages import AIMessage, BaseMessage
 
 from synthyard.models.usage import Usage
+from synthyard.store.rows import Rows
 from synthyard.store.schema import storable
 from synthyard.store.tables.models import model_replies
 
@@ -83,17 +84,16 @@ def revive_reply(stored: dict[str, Any]) -> AIMessage:
     return AIMessage(**json.loads(json.dumps(stored), object_hook=_revive_bytes))
 
 
-def store_reply(
-    connection: sa.Connection,
+def reply_rows(
     *,
     job_id: str,
     call_id: str,
     launch: str,
     request_sha256: str,
     reply: dict[str, Any],
-) -> None:
+) -> Rows:
     row = {"job_id": job_id, "call_id": call_id, "launch": launch, "reply": reply}
-    connection.execute(_INSERT, {**row, "request_sha256": request_sha256})
+    return Rows(_INSERT, [{**row, "request_sha256": request_sha256}])
 
 
 def index_replies(connection: sa.Connection, job_id: str, launch: str) -> dict[str, list[str]]:

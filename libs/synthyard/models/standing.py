@@ -13,9 +13,9 @@ from synthyard.jobs.spec import JobSpec
 from synthyard.models.allowance import WRITING_PART, Room
 from synthyard.models.ledger import CALLS_WITH_JOBS, IS_UNDER_WAY
 from synthyard.models.prices import ONE_PER_TOKEN, Price, missing_price
-from synthyard.store.schema import upsert
+from synthyard.store.rows import Rows
 from synthyard.store.tables.jobs import jobs
-from synthyard.store.tables.models import batch_budgets, model_calls
+from synthyard.store.tables.models import model_calls
 
 _PLANNING_PART = 0.2
 # A super job keeps back one call that reads every child's document, up to a part of the limit.
@@ -54,7 +54,12 @@ _BATCH_ACTIVITY = sa.select(
     .where(*_RUNNING_IN_BATCH, IS_UNDER_WAY)
     .scalar_subquery(),
 )
-_CHARGE_BATCH: dict[str, Any] = {}
+_CHARGE = (
+    "INSERT INTO batch_budgets (batch, spent_usd) VALUES (:batch, :usd) ON CONFLICT (batch)"
+    " DO UPDATE SET spent_usd = batch_budgets.spent_usd + excluded.spent_usd"
+)
+_CHARGE_BATCH = sa.text(_CHARGE)
+_LOCK_BATCH = sa.text(f"{_CHARGE} RETURNING limit_usd, spent_usd")
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,14 @@ class Spender:
     is_planning: bool
     writing_tokens: int
 
+    @property
+    def may_have_limits(self) -> bool:
+        """A batch can be given one at any time."""
+        return any(
+            each is not None
+            for each in (self.limits.max_cost_usd, self.limits.token_budget, self.job.batch)
+        )
+
     def known_price(self) -> Price:
         if self.price is None:
             raise LastingFault(*missing_price(self.model), kind="budget")
@@ -80,15 +93,9 @@ def read_rooms(connection: sa.Connection, spender: Spender) -> list[Room]:
     return [*_tree_rooms(connection, spender), *_batch_rooms(connection, spender)]
 
 
-def charge_batch(connection: sa.Connection, batch: str, usd: float) -> Any:
-    """Add to the batch's total, which locks it. Gives the batch's row."""
-    dialect = connection.dialect.name
-    if dialect not in _CHARGE_BATCH:
-        insert = upsert(connection, batch_budgets)
-        total = {"spent_usd": batch_budgets.c.spent_usd + insert.excluded.spent_usd}
-        statement = insert.on_conflict_do_update(index_elements=["batch"], set_=total)
-        _CHARGE_BATCH[dialect] = statement.returning(batch_budgets)
-    return connection.execute(_CHARGE_BATCH[dialect], {"batch": batch, "spent_usd": usd}).one()
+def batch_charge(batch: str | None, usd: float) -> Rows:
+    """What adds to the batch's total."""
+    return Rows(_CHARGE_BATCH, [{"batch": batch, "usd": usd}] if batch and usd else [])
 
 
 def _tree_rooms(connection: sa.Connection, spender: Spender) -> list[Room]:
@@ -137,7 +144,10 @@ def _kept_for_combining(spender: Spender, children: int, limit: float, price: Pr
 
 def _batch_rooms(connection: sa.Connection, spender: Spender) -> list[Room]:
     batch = spender.job.batch
-    if batch is None or (row := charge_batch(connection, batch, 0.0)).limit_usd is None:
+    if batch is None:
+        return []
+    row = connection.execute(_LOCK_BATCH, {"batch": batch, "usd": 0.0}).one()
+    if row.limit_usd is None:
         return []
     running, held = connection.execute(_BATCH_ACTIVITY, {"batch": batch}).one()
     left = row.limit_usd - row.spent_usd

@@ -22,6 +22,7 @@ from langgraph.checkpoint.base import (
 )
 
 from synthyard.jobs.attempt import Attempt
+from synthyard.store.rows import Rows
 from synthyard.store.schema import upsert_statement
 from synthyard.store.tables.checkpoints import checkpoint_values, checkpoint_writes, checkpoints
 
@@ -53,7 +54,7 @@ class StoreSaver(BaseCheckpointSaver[str]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         rows = self._checkpoint_rows(config, checkpoint, metadata, new_versions)
-        self._attempt.write_blocking(_store_checkpoint, *rows)
+        self._attempt.put_blocking(*rows)
         return _config(self._thread(config), checkpoint["id"])
 
     async def aput(
@@ -64,7 +65,7 @@ class StoreSaver(BaseCheckpointSaver[str]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         rows = self._checkpoint_rows(config, checkpoint, metadata, new_versions)
-        await self._attempt.write(_store_checkpoint, *rows)
+        await self._attempt.put(*rows)
         await self._attempt.step_boundary()
         return _config(self._thread(config), checkpoint["id"])
 
@@ -90,7 +91,7 @@ class StoreSaver(BaseCheckpointSaver[str]):
         ]
         # Errors and interrupts have negative positions, and replace those before them.
         replace = all(channel in WRITES_IDX_MAP for channel, _ in writes)
-        self._attempt.defer(_insert, checkpoint_writes, rows, replace=replace)
+        self._attempt.defer(_upsert(checkpoint_writes, rows, replace=replace))
 
     async def aput_writes(
         self,
@@ -155,7 +156,7 @@ class StoreSaver(BaseCheckpointSaver[str]):
         checkpoint: Checkpoint,
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
-    ) -> tuple[Row, Sequence[Row]]:
+    ) -> tuple[Rows, Rows]:
         thread, values = self._thread(config), checkpoint["channel_values"]
         inline = {channel: value for channel, value in values.items() if _is_small(value)}
         body = {
@@ -163,11 +164,15 @@ class StoreSaver(BaseCheckpointSaver[str]):
             "metadata": get_checkpoint_metadata(config, metadata),
         }
         ids = {"checkpoint_id": checkpoint["id"], "parent_id": get_checkpoint_id(config)}
-        return {**thread, **ids, **self._dump(body)}, [
+        large_values = [
             {**thread, "channel": channel, "version": str(version), **self._dump(values[channel])}
             for channel, version in new_versions.items()
             if channel in values and channel not in inline
         ]
+        return (
+            _upsert(checkpoint_values, large_values, replace=False),
+            _upsert(checkpoints, [{**thread, **ids, **self._dump(body)}], replace=True),
+        )
 
     def _assemble(self, connection: sa.Connection, row: Any, body: Row) -> CheckpointTuple:
         thread = {**self._launch, "thread_id": row.thread_id, "namespace": row.namespace}
@@ -241,13 +246,5 @@ def _config(thread: Row, checkpoint_id: str) -> RunnableConfig:
     }
 
 
-def _store_checkpoint(connection: sa.Connection, row: Row, values: Sequence[Row]) -> None:
-    _insert(connection, checkpoint_values, values, replace=False)
-    _insert(connection, checkpoints, [row], replace=True)
-
-
-def _insert(
-    connection: sa.Connection, table: sa.Table, rows: Sequence[Row], *, replace: bool
-) -> None:
-    if rows:
-        connection.execute(upsert_statement(table, replace=replace), rows)
+def _upsert(table: sa.Table, rows: Sequence[Row], *, replace: bool) -> Rows:
+    return Rows(upsert_statement(table, replace=replace), rows)

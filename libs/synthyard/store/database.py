@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
@@ -16,9 +16,11 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
-from synthyard.events.record import PENDING_EVENTS, insert_events
+from synthyard.events.record import PENDING_EVENTS, event_rows
 from synthyard.settings import Settings
 from synthyard.store import drivers
+from synthyard.store.rows import Rows
+from synthyard.store.shortcut import commit_rows
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -79,9 +81,30 @@ class Store:
                 drivers.begin_immediate(connection)
             connection.info[PENDING_EVENTS] = recorded
             yield connection
-            insert_events(connection, recorded)
+            event_rows(recorded).write(connection)
+        self._echo(recorded)
+
+    def try_shortcut(
+        self,
+        fence: Rows,
+        changes: Sequence[Rows],
+        events: Sequence[dict[str, Any]],
+        before_commit: Callable[[str], None],
+    ) -> bool:
+        """Commit at less cost than `write`. If it gives False, use that. See `commit_rows`."""
+        with (
+            drivers.explained_faults(self.url),
+            self._write_turn,
+            self._writer.connect() as connection,
+        ):
+            if not commit_rows(connection, fence, [*changes, event_rows(events)], before_commit):
+                return False
+        self._echo(events)
+        return True
+
+    def _echo(self, events: Sequence[dict[str, Any]]) -> None:
         if self.echo:
-            for event in recorded:
+            for event in events:
                 self.echo(event)
 
     def read(

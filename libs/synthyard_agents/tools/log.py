@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from synthyard.jobs.launch import Launch
-from synthyard.jobs.tool_calls import ToolCall, insert_tool_call, load_tool_calls
+from synthyard.jobs.tool_calls import ToolCall, load_tool_calls, tool_call_rows
 
 # Stands in the trace for a name that a model made up, since events hold no model text.
 UNKNOWN_TOOL = "unknown"
@@ -83,7 +83,7 @@ class CallLog:
         self.calls.append(call)
         call.number = len(self.calls)
         attempt = self._launch.attempt
-        attempt.defer(insert_tool_call, attempt.job.id, call)
+        attempt.defer(tool_call_rows(attempt.job.id, call))
         attempt.events.info(
             "tool.call",
             task_name=self._launch.task_name,

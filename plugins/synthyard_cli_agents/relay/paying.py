@@ -8,7 +8,6 @@ import time
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
 
 import httpx
 
@@ -122,8 +121,8 @@ class Payer:
             limit=self._session.limit,
         )
         place = request.place if reply.calls_tools else request.exact_place
-        save = partial(reply.save, launch=self._launch, call_id=reservation.id, place=place)
-        await self._budget.settle(reservation, heard.usage, ending=heard.ending, also=save)
+        rows = reply.rows(launch=self._launch, call_id=reservation.id, place=place)
+        await self._budget.settle(reservation, heard.usage, ending=heard.ending, reply=rows)
         return reply
 
     def _hear(self, data: bytes) -> Heard:

@@ -11,7 +11,8 @@ from itertools import groupby
 import sqlalchemy as sa
 
 from synthyard.jobs.launch import Launch
-from synthyard.models.replies import store_reply
+from synthyard.models.replies import reply_rows
+from synthyard.store.rows import Rows
 from synthyard.store.tables.models import model_replies
 
 
@@ -34,9 +35,8 @@ class StoredReply:
     def data(self) -> bytes:
         return zlib.decompress(base64.b64decode(self.packed))
 
-    def save(self, connection: sa.Connection, *, launch: Launch, call_id: str, place: str) -> None:
-        store_reply(
-            connection,
+    def rows(self, *, launch: Launch, call_id: str, place: str) -> Rows:
+        return reply_rows(
             job_id=launch.attempt.job.id,
             call_id=call_id,
             launch=launch.name,
