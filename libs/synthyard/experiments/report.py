@@ -11,13 +11,13 @@ from synthyard.experiments.results import cautions, cells, conclusion, flips_mat
 from synthyard.experiments.runs import Run
 from synthyard.experiments.statistics import FALSE_ALARM, Comparison
 
-_PLOT_WIDTH = 260
+_PLOT_WIDTH = 180
 _STYLE = """
 :root { color-scheme: light dark; }
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; }
 .table { overflow-x: auto; }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
-th, td { padding: 0 .6rem; height: 2.2rem; text-align: left; white-space: nowrap; }
+th, td { padding: 0 .6rem; height: 2.2rem; text-align: left; }
 tr { border-bottom: 1px solid #8884; }
 svg { display: block; fill: currentColor; stroke: currentColor; }
 .better { color: light-dark(#13753a, #5fd38d); }

@@ -108,14 +108,13 @@ def cells(comparison: Comparison) -> list[str]:
 def conclusion(comparisons: Sequence[Comparison]) -> str:
     """In plain words, for the comparisons of one variant."""
     variant, baseline = comparisons[0].variant, comparisons[0].baseline
-    clear = [
-        f"{each.verdict} on {score_name(each.score)}"
-        for each in comparisons
-        if each.verdict != "within noise"
-    ]
-    if clear:
-        rest = " The other differences are within noise." * (len(clear) < len(comparisons))
-        return f"Against {baseline}, {variant} is {', '.join(clear)}.{rest}"
+    scores: dict[str, list[str]] = {}
+    for each in comparisons:
+        scores.setdefault(each.verdict, []).append(score_name(each.score))
+    rest = " The other differences are within noise." * bool(scores.pop("within noise", None))
+    if scores:
+        clear = "; ".join(f"{verdict} on {', '.join(names)}" for verdict, names in scores.items())
+        return f"Against {baseline}, {variant} is {clear}.{rest}"
     too_few = max(each.questions for each in comparisons) < FEWEST_CHANGES
     return f"Every difference between {variant} and {baseline} is within noise. " + (
         f"It takes at least {FEWEST_CHANGES} questions to tell any."
