@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -14,6 +16,7 @@ import click
 from synthyard.errors import SynthyardError
 from synthyard.safe_text import plain
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _INTERRUPTED = 130
 # In the order of --help. A command's module is imported only when it is needed.
 _COMMANDS = {
@@ -96,6 +99,9 @@ def cli(config: str | None) -> None:
 
 
 def main() -> None:
+    # Most commands import, print and end. Looking for cycles would be a quarter of their time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     os.environ.setdefault("LANGGRAPH_STRICT_MSGPACK", "true")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

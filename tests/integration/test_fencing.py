@@ -10,7 +10,7 @@ from langgraph.checkpoint.conformance import checkpointer_test, validate
 
 from synthyard.jobs.attempt import Attempt, LeaseLost
 from synthyard.jobs.control import cancel_job
-from synthyard.jobs.queue import Claimant, claim
+from synthyard.jobs.queue import SUSPECT_LOSSES, Claimant, claim
 from synthyard.jobs.record import get_job
 from synthyard.jobs.transitions import requeue
 from synthyard.plugins import PluginRegistry
@@ -53,6 +53,15 @@ def test_of_many_deliveries_one_claims_the_job(store):
             lambda n: store.write(claim, Claimant(f"w{n}", "default"), job_id), range(8)
         )
     assert [job.attempt for claimed in claims for job in claimed] == [1]
+
+
+def test_a_burst_is_claimed_in_order_with_each_job_once_and_one_suspect(store):
+    a, b, first_suspect, second_suspect = (queued_job(store) for _ in range(4))
+    suspects = jobs.update().where(jobs.c.id.in_([first_suspect, second_suspect]))
+    store.write(lambda connection: connection.execute(suspects.values(losses=SUSPECT_LOSSES)))
+    burst = (b, first_suspect, "unknown", second_suspect, a, b)
+    claimed = store.write(claim, Claimant("w", "default"), *burst)
+    assert [(job.id, job.attempt) for job in claimed] == [(b, 1), (first_suspect, 1), (a, 1)]
 
 
 async def test_a_replaced_attempt_cannot_store_its_document(held):

@@ -9,6 +9,8 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 
 import sqlalchemy as sa
@@ -33,6 +35,13 @@ _log = logging.getLogger("synthyard")
 # How long attempts that were stopped at the drain deadline get to say so.
 _LAST_WRITE_SECONDS = 2.0
 _GOODBYE_SECONDS = 5.0
+
+
+@dataclass(eq=False)
+class _Delivery:
+    job_id: JobId
+    was_tried: bool = False
+    attempt: asyncio.Task[None] | None = None
 
 
 class Worker:
@@ -67,7 +76,9 @@ class Worker:
         self._registry = registry
         self._running: dict[asyncio.Task[None], JobRecord] = {}
         self._declined: frozenset[str] = frozenset()
+        # One claim at a time, so that each sees the slots and suspects of those before it.
         self._claiming = asyncio.Lock()
+        self._deliveries: list[_Delivery] = []
         self._tracing = start_tracing(store)
         self._loop_came_round_at = time.monotonic()
         self._next_round: asyncio.TimerHandle | None = None
@@ -114,15 +125,24 @@ class Worker:
 
     async def advance(self, job_id: JobId) -> bool:
         """Claim a job and run it until it ends or waits. A second delivery does nothing."""
-        started = await self._claim(lambda c: queue.claim(c, self.claimant, job_id))
-        if started:
+        delivery = _Delivery(job_id)
+        self._deliveries.append(delivery)
+        try:
+            async with self._claiming:
+                if not delivery.was_tried:
+                    await self._claim_deliveries()
+        finally:
+            self._deliveries.remove(delivery)
+        if delivery.attempt:
             # The store decides when an attempt stops. An engine that gives up on it doesn't.
-            await asyncio.wait(started)
-        return bool(started)
+            await asyncio.wait([delivery.attempt])
+        return delivery.attempt is not None
 
     async def fill_slots(self) -> int:
         """Start as many queued jobs as there is room for, and give their number."""
-        return len(await self._claim(lambda c: queue.claim_next(c, self.claimant, self.free_slots)))
+        async with self._claiming:
+            take = partial(queue.claim_next, claimant=self.claimant, most=self.free_slots)
+            return len(await self._claim(take))
 
     async def drain(self, deadline: float) -> None:
         """Take no more jobs, hand the running ones on at their next step boundary, and leave."""
@@ -153,19 +173,25 @@ class Worker:
             if self._running:
                 await asyncio.wait(self._running)
 
+    async def _claim_deliveries(self) -> None:
+        """All that have come since the last claim. One by one, a burst would take seconds."""
+        untried = [each for each in self._deliveries if not each.was_tried][: self.free_slots]
+        claimant, job_ids = self.claimant, [each.job_id for each in untried]
+        started = await self._claim(lambda connection: queue.claim(connection, claimant, *job_ids))
+        for delivery in untried:
+            delivery.was_tried, delivery.attempt = True, started.pop(delivery.job_id, None)
+
     async def _claim(
         self, take: Callable[[sa.Connection], list[JobRecord]]
-    ) -> list[asyncio.Task[None]]:
-        # One claim at a time, so that each sees the slots and suspects of those before it.
-        async with self._claiming:
-            if self.free_slots <= 0:
-                return []
-            claimed = await self.store.in_thread(lambda: self.leases.claim(take))
-            tasks = {asyncio.create_task(self._run(job), name=job.id): job for job in claimed}
-            self._running.update(tasks)
-            for task in tasks:
-                task.add_done_callback(self._free_slot)
-            return list(tasks)
+    ) -> dict[JobId, asyncio.Task[None]]:
+        if self.free_slots <= 0:
+            return {}
+        started = {}
+        for job in await self.store.in_thread(partial(self.leases.claim, take)):
+            started[job.id] = task = asyncio.create_task(self._run(job), name=job.id)
+            self._running[task] = job
+            task.add_done_callback(self._free_slot)
+        return started
 
     async def _run(self, job: JobRecord) -> None:
         attempt = Attempt(self.store, self.settings, job)

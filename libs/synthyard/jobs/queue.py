@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -43,7 +43,7 @@ _HEAD = (
 _LOCKED_HEAD = _HEAD.with_for_update(key_share=True, skip_locked=True, of=jobs)
 _CLAIM = (
     jobs.update()
-    .where(jobs.c.id == sa.bindparam("job_id"), _IS_CLAIMABLE)
+    .where(jobs.c.id.in_(sa.bindparam("job_ids", expanding=True)), _IS_CLAIMABLE)
     .values(
         status="running",
         attempt=jobs.c.attempt + 1,
@@ -83,19 +83,25 @@ def head_of_queue(connection: sa.Connection, claimant: Claimant, most: int) -> l
 
 
 def claim_next(connection: sa.Connection, claimant: Claimant, most: int) -> list[JobRecord]:
-    claimed = []
-    head = connection.execute(_LOCKED_HEAD, {**claimant.parameters, "most": most}).all()
-    for job_id, losses in head:
-        claimed += claim(connection, claimant, job_id)
-        if losses >= SUSPECT_LOSSES:
+    head = connection.execute(_LOCKED_HEAD, {**claimant.parameters, "most": most}).scalars()
+    return claim(connection, claimant, *head)
+
+
+def claim(connection: sa.Connection, claimant: Claimant, *job_ids: JobId) -> list[JobRecord]:
+    """Those of the jobs that are this worker's to take, in order, each under a new lease."""
+    claimed = _take(connection, replace(claimant, takes_suspects=False), job_ids)
+    for job_id in job_ids if claimant.takes_suspects else ():
+        if job_id not in claimed and (suspect := _take(connection, claimant, [job_id])):
+            claimed |= suspect
             break
-    return claimed
-
-
-def claim(connection: sa.Connection, claimant: Claimant, job_id: JobId) -> list[JobRecord]:
-    """The job under a new lease, or nothing if it isn't this worker's to take."""
-    parameters = {**claimant.parameters, "job_id": job_id, "claimant": claimant.worker_id}
-    claimed = [JobRecord(*row) for row in connection.execute(_CLAIM, parameters)]
-    for job in claimed:
+    in_order = [claimed[job_id] for job_id in dict.fromkeys(job_ids) if job_id in claimed]
+    for job in in_order:
         record_event(connection, "job.started", **job.event_fields, workflow=job.workflow)
-    return claimed
+    return in_order
+
+
+def _take(
+    connection: sa.Connection, claimant: Claimant, job_ids: Sequence[JobId]
+) -> dict[JobId, JobRecord]:
+    parameters = {**claimant.parameters, "job_ids": job_ids, "claimant": claimant.worker_id}
+    return {row.id: JobRecord(*row) for row in connection.execute(_CLAIM, parameters)}
