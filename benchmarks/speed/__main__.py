@@ -15,7 +15,10 @@ from benchmarks.speed.sizes import PARTS
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(["race", *PARTS]))
-    parser.add_argument("--rounds", type=int, default=3, help="How often the race is run.")
+    parser.add_argument("--rounds", type=int, default=5, help="How often the race is run.")
+    parser.add_argument(
+        "--processes", type=int, default=os.cpu_count(), help="Workers in the race."
+    )
     parser.add_argument("--engine", choices=["embedded", "hatchet"], help="Only this engine.")
     options = parser.parse_args()
     if unknown := set(options.parts) - {"race", *PARTS}:
@@ -26,7 +29,7 @@ def main():
     for part in options.parts or ["race", *PARTS]:
         print(f"# {part} ({os.cpu_count()} cores, load {os.getloadavg()[0]:.1f})")
         if part == "race":
-            race(engines, options.rounds)
+            race(engines, options.rounds, options.processes)
         else:
             for engine in engines:
                 PARTS[part](engine)

@@ -1,19 +1,20 @@
-"""Each contender gives `run(count)`, which does that many jobs at once in one worker process.
+"""Each contender gives `run(count)`, which does that many jobs at once.
 
-    python -m benchmarks.speed.contenders NAME SINGLES TOGETHER
+    python -m benchmarks.speed.contenders NAME PROCESSES
 
-measures one of them, and prints its figures as JSON.
+measures one of them, and prints its figures as JSON. The floor is always one process.
 """
 
 import asyncio
 import json
+import math
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 import uuid
-from contextlib import asynccontextmanager, closing
+from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -21,8 +22,8 @@ from statistics import median
 
 from benchmarks.speed import agent
 
-SLOTS = 100
-WARM_UP_JOBS = 3
+SINGLES = 9
+TOGETHER = 24
 DBOS_POLL_SECONDS = 0.05
 TEMPORAL_TUNING = (
     "history.transferProcessorMaxPollRPS=2000",
@@ -40,7 +41,7 @@ def _many(one_job):
 
 
 @asynccontextmanager
-async def floor(folder):
+async def floor(folder, processes):
     from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
     async with AsyncSqliteSaver.from_conn_string(str(folder / "floor.db")) as saver:
@@ -55,12 +56,26 @@ async def floor(folder):
 
 
 @asynccontextmanager
-async def dbos(folder):
+async def dbos(folder, processes):
+    async with dbos_worker(folder, _slots(processes), "first") as run:
+        with _further_workers(processes, dbos_worker, folder, _slots(processes)):
+            yield run
+
+
+@asynccontextmanager
+async def dbos_worker(folder, slots, name):
     from dbos import DBOS
 
     url = f"sqlite:///{folder}/dbos.db"
-    _use_wal(folder / "dbos.db")
-    DBOS(config={"name": "speed", "system_database_url": url, "log_level": "ERROR"})
+    _use_wal(f"{folder}/dbos.db")
+    DBOS(
+        config={
+            "name": "speed",
+            "system_database_url": url,
+            "log_level": "ERROR",
+            "executor_id": name,
+        }
+    )
     graph = agent.build_graph(DBOS.step()).compile()
 
     @DBOS.workflow()
@@ -68,7 +83,9 @@ async def dbos(folder):
         return agent.document_in(await graph.ainvoke(agent.first_state(), _CONFIG))
 
     DBOS.launch()
-    queue = await DBOS.register_queue_async("jobs", polling_interval_sec=DBOS_POLL_SECONDS)
+    queue = await DBOS.register_queue_async(
+        "jobs", polling_interval_sec=DBOS_POLL_SECONDS, worker_concurrency=int(slots)
+    )
 
     async def one_job():
         handle = await queue.enqueue_async(synthesize)
@@ -81,49 +98,53 @@ async def dbos(folder):
 
 
 @asynccontextmanager
-async def temporal(folder):
-    from temporalio.client import Client
-    from temporalio.langgraph import LangGraphPlugin
-    from temporalio.worker import UnsandboxedWorkflowRunner, Worker
-
+async def temporal(folder, processes):
     from benchmarks.speed.rig import running
-    from benchmarks.speed.temporal_workflow import Synthesize
     from tests.support.postgres import free_port
 
     port = free_port()
     server = ["temporal", "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port]
     server += ["--db-filename", folder / "temporal.db", "--sqlite-pragma", "journal_mode=WAL"]
     server += [part for value in TEMPORAL_TUNING for part in ("--dynamic-config-value", value)]
-    as_activity = {"execute_in": "activity", "start_to_close_timeout": timedelta(minutes=5)}
-    plugin = LangGraphPlugin(graphs={"agent": agent.build_graph(metadata=as_activity)})
     with running(*server, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
-        client = await _once_it_listens(partial(Client.connect, f"127.0.0.1:{port}"))
-
-        def one_job():
-            return client.execute_workflow(
-                Synthesize.run,
-                id=uuid.uuid4().hex,
-                task_queue="jobs",
-                task_timeout=timedelta(minutes=2),
-            )
-
-        # Without the sandbox, which would only slow it down.
-        runner = UnsandboxedWorkflowRunner()
-        async with Worker(
-            client,
-            task_queue="jobs",
-            workflows=[Synthesize],
-            plugins=[plugin],
-            workflow_runner=runner,
-        ):
-            yield _many(one_job)
+        async with temporal_worker(port, "first") as run:
+            with _further_workers(processes, temporal_worker, port):
+                yield run
 
 
 @asynccontextmanager
-async def synthyard(engine, provider, folder):
+async def temporal_worker(port, name):
+    from temporalio.client import Client
+    from temporalio.langgraph import LangGraphPlugin
+    from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+
+    from benchmarks.speed.temporal_workflow import Synthesize
+
+    as_activity = {"execute_in": "activity", "start_to_close_timeout": timedelta(minutes=5)}
+    plugin = LangGraphPlugin(graphs={"agent": agent.build_graph(metadata=as_activity)})
+    client = await _once_it_listens(partial(Client.connect, f"127.0.0.1:{port}", identity=name))
+
+    def one_job():
+        return client.execute_workflow(
+            Synthesize.run,
+            id=uuid.uuid4().hex,
+            task_queue="jobs",
+            task_timeout=timedelta(minutes=2),
+        )
+
+    # Without the sandbox, which would only slow it down.
+    runner = UnsandboxedWorkflowRunner()
+    async with Worker(
+        client, task_queue="jobs", workflows=[Synthesize], plugins=[plugin], workflow_runner=runner
+    ):
+        yield _many(one_job)
+
+
+@asynccontextmanager
+async def synthyard(engine, provider, folder, processes):
     from benchmarks.speed.rig import finish_all, new_yard, pool_of, spec_for
 
-    with new_yard(engine) as client, pool_of(client, slots=SLOTS):
+    with new_yard(engine) as client, pool_of(client, processes=processes, slots=_slots(processes)):
 
         async def run(count, provider=provider):
             if count == 1:
@@ -133,6 +154,29 @@ async def synthyard(engine, provider, folder):
 
         run.empty = partial(run, 1, "empty")
         yield run
+
+
+def _slots(processes):
+    """Just enough for all jobs, so that each process gets its share of them."""
+    return math.ceil(TOGETHER / processes)
+
+
+@contextmanager
+def _further_workers(processes, worker, *arguments):
+    from benchmarks.speed.rig import running
+
+    with ExitStack() as stack:
+        for number in range(1, processes):
+            command = (sys.executable, "-m", __spec__.name, worker.__name__, *arguments, number)
+            stack.enter_context(running(*command, stdout=subprocess.PIPE)).stdout.readline()
+        yield
+
+
+async def _serve(worker, *arguments):
+    agent.plain_model()
+    async with worker(*arguments):
+        print("ready", flush=True)
+        await asyncio.Event().wait()
 
 
 def _use_wal(path):
@@ -165,16 +209,20 @@ async def _seconds(work):
     return time.perf_counter() - started_at
 
 
-async def measure(name, singles, together):
+async def measure(name, processes):
     with tempfile.TemporaryDirectory() as folder:
-        async with CONTENDERS[name](Path(folder)) as run:
-            await run(WARM_UP_JOBS)
-            figures = {"seconds": median([await _seconds(partial(run, 1)) for _ in range(singles)])}
+        async with CONTENDERS[name](Path(folder), processes) as run:
+            await run(TOGETHER // 2 + 2)
+            figures = {"seconds": median([await _seconds(partial(run, 1)) for _ in range(SINGLES)])}
             if empty := getattr(run, "empty", None):
-                figures["empty"] = median([await _seconds(empty) for _ in range(singles)])
-            figures["rate"] = together / await _seconds(partial(run, together))
+                figures["empty"] = median([await _seconds(empty) for _ in range(SINGLES)])
+            figures["rate"] = TOGETHER / await _seconds(partial(run, TOGETHER))
     print(json.dumps(figures), flush=True)
 
 
 if __name__ == "__main__":
-    asyncio.run(measure(sys.argv[1], *map(int, sys.argv[2:])))
+    name, *arguments = sys.argv[1:]
+    if name in CONTENDERS:
+        asyncio.run(measure(name, int(*arguments)))
+    else:
+        asyncio.run(_serve(globals()[name], *arguments))

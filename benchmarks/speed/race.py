@@ -12,19 +12,17 @@ from benchmarks.speed.contenders import CONTENDERS
 from benchmarks.speed.rig import model_server
 
 MODEL_CALLS = 20
-SINGLES = 9
-TOGETHER = 30
 _NEEDS = {"floor": "langgraph.checkpoint.sqlite", "dbos": "dbos", "temporal": "temporalio"}
 
 
-def race(engines, rounds):
+def race(engines, rounds, processes):
     names = [name for name in CONTENDERS if _can_run(name, engines)]
     found = defaultdict(lambda: defaultdict(list))
     with model_server(calls=MODEL_CALLS):
         for turn in range(rounds):
             for name in names[turn:] + names[:turn]:
                 command = [sys.executable, "-m", f"{__package__}.contenders", name]
-                output = subprocess.check_output([*command, str(SINGLES), str(TOGETHER)])
+                output = subprocess.check_output([*command, str(processes)])
                 for figure, value in json.loads(output.splitlines()[-1]).items():
                     found[name][figure].append(value)
     for name, figures in found.items():

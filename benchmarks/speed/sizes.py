@@ -4,7 +4,7 @@ import subprocess
 import sys
 import threading
 import time
-from statistics import median
+from statistics import mean, median
 
 import psutil
 import sqlalchemy as sa
@@ -48,11 +48,17 @@ def agents(engine, count=200, delay=5.0):
 
         sampler = threading.Thread(target=sample)
         sampler.start()
-        seconds = _seconds(finish_all, client, [spec] * count)
+        began_at = time.perf_counter()
+        ended = finish_all(client, [spec] * count)
+        seconds = time.perf_counter() - began_at
         done.set()
         sampler.join()
     share, growth = MODEL_CALLS * delay / seconds, (max(samples) - samples[0]) / count
-    print(f"{engine}, {count} agents: {share:.0%} of the ideal rate, {growth:.2f} MB for each")
+    running = mean((job.finished_at - job.started_at).total_seconds() for job in ended)
+    print(
+        f"{engine}, {count} agents: {share:.0%} of the ideal rate from the enqueue to the last "
+        f"document, {MODEL_CALLS * delay / running:.0%} while each runs; {growth:.2f} MB for each"
+    )
 
 
 def processes(engine, slots=2, waves=4, delay=4.0):

@@ -11,9 +11,11 @@ from pathlib import Path
 
 import pytest
 
+from synthyard import JobSpec
 from synthyard.experiments.definition import read_experiment
 from synthyard.jobs.question_files import read_question_file
 from synthyard.settings import Settings, load_settings
+from synthyard.testing import Yard
 from synthyard_cli.main import cli
 from tests.support.yard import ROOT
 
@@ -52,12 +54,22 @@ def test_the_tour_of_a_job_runs(in_a_clone, tmp_path):
     assert "<html" in (tmp_path / "ageing.html").read_text()
 
 
-@pytest.mark.parametrize(
-    "example", [*blocks("README.md", "python"), *blocks("docs/jobs.md", "python")]
-)
-def test_the_clients_examples_run(example, in_a_clone, capsys):
-    exec(compile(example, "example", "exec"), {"__name__": "__main__"})
-    assert capsys.readouterr().out.strip()
+@pytest.mark.parametrize("page", ["README.md", "docs/jobs.md", "docs/models.md"])
+def test_the_clients_examples_run(page, in_a_clone):
+    for example in blocks(page, "python"):
+        done = subprocess.run([sys.executable, "-c", example], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        assert done.stdout.strip()
+
+
+def test_the_example_source_is_cited():
+    exec(blocks("docs/sources.md", "python")[-1], names := {})
+    entries = {"anode": "The anode is the electrode that holds lithium in a charged cell."}
+    sources = {"terms": {"kind": "glossary", "entries": entries}}
+    with Yard(plugins=[names["GlossaryPlugin"]()], sources=sources) as yard:
+        job = yard.run(JobSpec(question="What is the anode?", sources=["terms"]))
+        (citation,) = yard.client.result(job.job_id).citations.values()
+    assert (citation.uri, citation.quote) == ("glossary://anode", entries["anode"])
 
 
 def test_the_batch_file_is_read_as_described():

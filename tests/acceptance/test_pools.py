@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import time
 
 import httpx
 import psutil
@@ -173,3 +174,17 @@ def test_a_range_follows_the_queue_and_a_second_ctrl_c_stops_at_once(shared_rig)
     host.process.wait(60)
     assert all(map(is_gone, family))
     assert rig.status(held[1][0]).status == "queued"
+
+
+def test_a_rate_limit_holds_across_hosts(shared_rig, monkeypatch):
+    rig, arrivals = shared_rig, []
+    limit = {"SYNTHYARD_RATE_LIMITS": json.dumps({"ollama": 60})}
+    hosts = [rig.start_host(1, 1, pool="limited", **limit) for _ in range(2)]
+    for host in hosts:
+        host.await_workers(1)
+    monkeypatch.setattr(rig.model, "delay", lambda _: arrivals.append(time.monotonic()) or 0)
+    job_ids = [rig.enqueue(rig.new_question(), pool="limited") for _ in hosts]
+    assert [rig.outcome(job_id) for job_id in job_ids] == [("succeeded", 1)] * 2
+    # Six calls, a second apart. If each host had the limit to itself, they would span two.
+    assert len(arrivals) == 6
+    assert max(arrivals) - min(arrivals) > 3.5
