@@ -4,6 +4,8 @@ import subprocess
 import sys
 import threading
 import time
+from datetime import datetime
+from itertools import islice
 from statistics import mean, median
 
 import psutil
@@ -74,23 +76,27 @@ def processes(engine, slots=2, waves=4, delay=4.0):
     print(f"{engine}, share of linear by processes: {shares}")
 
 
-def backlog(engine, sample=40):
-    """Enqueuing and dispatching with a short queue and with a long one, in the same pool."""
-    figures = {}
-    for queued in (1000, 100_000):
-        with new_yard(engine) as client:
-            for start in range(0, queued, 10_000):
-                client.enqueue_many([spec_for("empty")] * min(queued - start, 10_000))
-            enqueue = median(
-                _seconds(client.enqueue, spec_for("empty")) for _ in range(10 * sample)
-            )
-            with pool_of(client, slots=100):
-                following = client.events(follow=True, names=["job.finished"], since="0s")
-                ends = [time.perf_counter() for _, _ in zip(range(400), following, strict=False)]
-            figures[queued] = (enqueue, (ends[-1] - ends[100]) / 299)
-    for index, name in enumerate(("enqueue", "dispatch")):
-        short, long = (figures[queued][index] * 1000 for queued in figures)
-        print(f"{engine}, {name}: {short:.1f} ms, {long:.1f} ms with 100,000: {long / short:.2f}")
+def backlog(engine, rounds=3):
+    """Enqueuing and dispatching with a short queue and with a long one, in turn."""
+    spec = spec_for("empty")
+    with new_yard(engine) as short, new_yard(engine) as long:
+        for client, count in [(short, 1000), *[(long, 10_000)] * 10]:
+            client.enqueue_many([spec] * count)
+        enqueues = [[_seconds(c.enqueue, spec) for c in (short, long)] for _ in range(400)]
+        dispatches = [[_seconds_per_job(c) for c in (short, long)] for _ in range(rounds)]
+    for name, pairs in (("enqueue", enqueues), ("dispatch", dispatches)):
+        few, many = (median(column) * 1000 for column in zip(*pairs, strict=True))
+        print(f"{engine}, {name}: {few:.1f} ms, {many:.1f} ms with 100,000: {many / few:.2f}")
+
+
+def _seconds_per_job(client, unmeasured=50, measured=150):
+    with pool_of(client, slots=100):
+        following = client.events(follow=True, names=["job.finished"], since="0s")
+        ends = [
+            datetime.fromisoformat(event["timestamp"]).timestamp()
+            for event in islice(following, unmeasured + measured + 1)
+        ]
+    return (ends[-1] - ends[unmeasured]) / measured
 
 
 def endurance(engine, jobs=10_000):

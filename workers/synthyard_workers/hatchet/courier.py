@@ -58,7 +58,8 @@ class Courier:
         A worker that can't take the job keeps Hatchet's slot filled. If it returned at once,
         Hatchet would pour the whole queue through it.
         """
-        self._starvation.was_fed, self._fed_at = True, time.monotonic()
+        self._starvation.deliveries += 1
+        self._fed_at = time.monotonic()
         while True:
             try:
                 claimed = await self._claim_and_run(job_id)

@@ -15,11 +15,14 @@ _PATIENCE = 90.0
 _SHORT_PATIENCE = 15.0
 _LATE_SECONDS = 2.0
 _FORGIVEN_AFTER = 10.0
+# A worker that takes this many is short of CPU, not of deliveries, however many slots are free.
+_DELIVERIES_A_SECOND = 1.0
 
 
 @dataclass
 class Starvation:
-    was_fed: bool = False
+    deliveries: int = 0
+    _deliveries_before: int = 0
     _since: float | None = None
     _last_seen: float = float("-inf")
 
@@ -31,8 +34,9 @@ class Starvation:
             return False
         self._last_seen = moment
         if self._since is None:
-            self._since = moment
-        if moment - self._since < (_SHORT_PATIENCE if is_idle and self.was_fed else _PATIENCE):
+            self._since, self._deliveries_before = moment, self.deliveries
+        seconds = moment - self._since
+        if seconds < (_SHORT_PATIENCE if is_idle and self.deliveries else _PATIENCE):
             return False
         self._since = None
-        return True
+        return self.deliveries - self._deliveries_before < seconds * _DELIVERIES_A_SECOND

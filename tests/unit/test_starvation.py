@@ -1,0 +1,25 @@
+import pytest
+
+from synthyard_workers.hatchet.starvation import Starvation
+
+
+@pytest.mark.parametrize(
+    ("fed_before", "each_second", "is_idle", "replaced_at"),
+    [
+        (1, 0, False, 90),
+        (1, 0, True, 15),
+        (0, 0, True, 90),
+        (1, 3, False, None),
+        (1, 3, True, None),
+    ],
+)
+def test_only_a_worker_that_hatchet_passes_over_is_replaced(
+    fed_before, each_second, is_idle, replaced_at
+):
+    starvation = Starvation(deliveries=fed_before)
+
+    def is_starved(second):
+        starvation.deliveries += each_second
+        return starvation.note(second, could_work=True, is_idle=is_idle, longest_idle=5)
+
+    assert next(filter(is_starved, range(300)), None) == replaced_at
