@@ -107,4 +107,6 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     logging.getLogger("synthyard").addHandler(_Warnings(logging.WARNING))
+    # It warns of its own cleaning up after a fault, which the error explains anyway.
+    logging.getLogger("psycopg").addHandler(logging.NullHandler())
     cli(prog_name="synthyard")

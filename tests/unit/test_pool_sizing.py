@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from synthyard import InputError
 from synthyard.jobs.deliveries import time_unserved
 from synthyard.pools.sizing import Offer, follow_demand, read_bounds, share_evenly
-from synthyard_workers.hatchet.starvation import Starvation
 
 OFFERS = st.lists(
     st.tuples(st.integers(1, 8), st.integers(0, 3), st.integers(0, 4)), min_size=1, max_size=4
@@ -46,20 +45,3 @@ def test_a_slow_engine_gets_longer_than_a_silent_one_before_a_job_is_sent_again(
     assert time_unserved(3, quiet_for=60) == 3
     assert time_unserved(3, quiet_for=0.1) < 1
     assert time_unserved(30, quiet_for=0.1) > 2
-
-
-def test_a_worker_makes_way_only_after_jobs_have_kept_standing_beside_its_free_slots():
-    def verdicts(could_work, longest_idle, seconds=150, was_fed=False, is_idle=True):
-        starvation = Starvation(was_fed)
-        return sum(
-            starvation.note(
-                t, could_work=could_work(t), is_idle=is_idle, longest_idle=longest_idle(t)
-            )
-            for t in range(seconds)
-        )
-
-    assert verdicts(lambda t: True, lambda t: t) == 1
-    for was_fed, is_idle, expected in [(True, True, 1), (True, False, 0), (False, True, 0)]:
-        assert verdicts(lambda t: True, lambda t: t, 30, was_fed, is_idle) == expected
-    assert verdicts(lambda t: t % 60 != 0, lambda t: t) == 0
-    assert verdicts(lambda t: True, lambda t: 5 if t % 30 == 0 else 0) == 0

@@ -23,3 +23,15 @@ def test_only_a_worker_that_hatchet_passes_over_is_replaced(
         return starvation.note(second, could_work=True, is_idle=is_idle, longest_idle=5)
 
     assert next(filter(is_starved, range(300)), None) == replaced_at
+
+
+@pytest.mark.parametrize(
+    ("could_work", "longest_idle"),
+    [(lambda t: t % 60 != 0, lambda t: t), (lambda t: True, lambda t: 5 * (t % 30 == 0))],
+)
+def test_a_lull_starts_the_count_anew(could_work, longest_idle):
+    starvation = Starvation()
+    assert not any(
+        starvation.note(t, could_work=could_work(t), is_idle=True, longest_idle=longest_idle(t))
+        for t in range(150)
+    )
