@@ -18,6 +18,7 @@ from synthyard.errors import LastingFault
 from synthyard.models.budget import BudgetExhausted, BudgetLow
 from synthyard.models.faults import ContextOverflow
 from synthyard.models.marks import persisted
+from synthyard.models.prices import is_self_hosted
 from synthyard.plugins.contract import AgentContext
 from synthyard_agents import lapses
 from synthyard_agents.briefs import task_brief
@@ -31,6 +32,8 @@ from synthyard_agents.tools.finishing import FINISH_TOOL
 
 MAX_REPEATS = 5
 _TURNS_TO_WRITE = 50
+# A small model that can't call tools may write on for an hour. It doubles with each correction.
+_TRIAL_TOKENS = 256
 _FEWEST_MAX_TURNS = 200
 _LOOPING = "The model kept making the same call, so its exploring was stopped."
 _FINDINGS_CUT = "The findings were too long to be combined whole, so their ends were left out."
@@ -89,7 +92,13 @@ class Conversation:
         except ContextOverflow:
             return await self._compact(messages, progress) or self._end_in_overflow(progress)
         progress.turns += 1
-        if lapse := lapses.lapse_in(reply):
+        lapse = lapses.lapse_in(reply)
+        if lapse is lapses.TRUNCATION and self._is_on_trial(progress):
+            if not lapses.is_rambling(reply):
+                progress.needs_room = True
+                return Step("think")
+            lapse = lapses.RAMBLING
+        if lapse:
             added = [lapses.as_history(reply, lapse), correction(lapse.correction, window)]
             return await self._after_lapse(lapse, added, progress)
         reply, progress.broken_calls = lapses.with_sendable_calls(reply, len(messages))
@@ -129,8 +138,14 @@ class Conversation:
         if choice not in self._bound:
             self._bound[choice] = self._model.bind_tools(self._context.tools, tool_choice=choice)
         is_writing = progress.limit or not left or self._toolbox.submissions.sent_back()
+        most = _TRIAL_TOKENS << progress.lapses if self._is_on_trial(progress) else None
         with nullcontext() if is_writing else budget.exploring():
-            return await self._bound[choice].ainvoke(window)
+            return await self._bound[choice].ainvoke(window, max_tokens=most)
+
+    def _is_on_trial(self, progress: Progress) -> bool:
+        """Whether the model has yet to show that it calls tools, and has nothing to write of."""
+        has_begun = self._toolbox.log.calls or self._launch.evidence.shown or progress.limit
+        return not (has_begun or progress.needs_room) and is_self_hosted(str(self._launch.model))
 
     async def _call_tool(self, call: ToolCall, place: str, progress: Progress) -> ToolResult:
         name = call["name"]

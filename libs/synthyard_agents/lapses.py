@@ -56,6 +56,12 @@ PROSE = Lapse(
     "made no tool call, and a document can only be handed in with finish_synthesis",
     _CHOOSE_ANOTHER,
 )
+RAMBLING = Lapse(
+    "no_tool_call",
+    "Your reply had no tool call, so it had no effect. Write no text: call search_facts.",
+    "made no tool call, and kept writing prose instead of searching",
+    _CHOOSE_ANOTHER,
+)
 BAD_CALLS = Lapse(
     "bad_tool_calls",
     "None of those calls could be made. Use the tools and arguments as they are described.",
@@ -73,6 +79,12 @@ def lapse_in(reply: AIMessage) -> Lapse | None:
     if not (text := reply.text.strip()):
         return EMPTY_REPLY
     return PROSE_QUESTION if any(mark in text[-200:] for mark in "?？؟") else PROSE
+
+
+def is_rambling(cut_reply: AIMessage) -> bool:
+    """Whether it was cut off in prose, as opposed to in its thinking or in a tool call."""
+    text = cut_reply.text.strip()
+    return bool(text) and not any(mark in text for mark in ("<think", "<tool_call", '{"'))
 
 
 def as_history(reply: AIMessage, lapse: Lapse) -> AIMessage:

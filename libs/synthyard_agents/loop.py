@@ -27,6 +27,8 @@ class Progress:
     turns: int = 0
     # Turns in a row that achieved nothing.
     lapses: int = 0
+    # Whether the model was still thinking when a short first reply was cut off.
+    needs_room: bool = False
     last_calls: str = ""
     repeats: int = 0
     # Calls of the last reply whose arguments were not JSON.

@@ -55,6 +55,21 @@ def test_a_lapse_that_goes_on_fails_the_job_soon_and_says_why(bench, lapse):
     assert cause in status.error and GPT in status.error
 
 
+@pytest.mark.parametrize("model", ["openai:tiny-135m", "ollama:tiny"])
+def test_a_small_model_that_writes_without_end_is_cut_short_and_named(bench, model):
+    bench.standin.script = lambda _: Reply("The dam is a dam that is", ending="truncated")
+    status = bench.run(model=model)
+    assert (status.status, status.error_kind) == ("failed", "no_tool_call")
+    assert [request.max_output_tokens for request in bench.requests] == [256, 512, 1024, 2048]
+
+
+@pytest.mark.parametrize("said", [{"thinking": "First I must"}, {"text": "<think>First I must"}])
+def test_a_local_model_that_thinks_at_length_gets_its_full_limit(bench, said):
+    bench.standin.queue(Reply(**said, ending="truncated"))
+    assert_is_right(bench.document(bench.run(model="ollama:qwen3")))
+    assert [request.max_output_tokens for request in bench.requests] == [256, 16_000, 16_000]
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_broken_json_is_never_acted_on(bench, model):
     arguments = '{"title": "Cut", "markdown": "Half of a docu'
