@@ -100,7 +100,7 @@ def cli(config: str | None) -> None:
 
 def main() -> None:
     # Most commands import, print and end. Looking for cycles would be a quarter of their time.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 2, 2)
     atexit.register(gc.freeze)
     os.environ.setdefault("LANGGRAPH_STRICT_MSGPACK", "true")
     for stream in (sys.stdout, sys.stderr):

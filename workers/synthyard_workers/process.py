@@ -29,7 +29,9 @@ from synthyard_workers.lineage import describe_exit, finish_off, kill_group
 if TYPE_CHECKING:
     from synthyard_workers.worker import Worker
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+# A step makes thousands of objects that end with it, so the young ones are collected less often.
+# The older generations follow sooner, or finished jobs' cycles would pile up for thousands of jobs.
+_COLLECTION_THRESHOLDS = (20_000, 2, 2)
 
 
 class _ServingEngine(Protocol):
@@ -114,8 +116,7 @@ def be_worker(
 ) -> NoReturn:
     """Serve, and then exit at once: a thread in a long step must not outlast the deadline."""
     sys.stdout = sys.stderr
-    # A step makes thousands of objects that end with it, so looking for cycles sooner is waste.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
     logging.getLogger().addHandler(_Warnings(logging.WARNING))
     status = 1
     try:
