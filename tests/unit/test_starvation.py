@@ -25,6 +25,14 @@ def test_only_a_worker_that_hatchet_passes_over_is_replaced(
     assert next(filter(is_starved, range(300)), None) == replaced_at
 
 
+def test_it_says_so_once_and_not_at_every_look():
+    starvation = Starvation()
+    verdicts = (
+        starvation.note(t, could_work=True, is_idle=True, longest_idle=t) for t in range(150)
+    )
+    assert sum(verdicts) == 1
+
+
 @pytest.mark.parametrize(
     ("could_work", "longest_idle"),
     [(lambda t: t % 60 != 0, lambda t: t), (lambda t: True, lambda t: 5 * (t % 30 == 0))],

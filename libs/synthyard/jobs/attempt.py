@@ -18,7 +18,7 @@ from synthyard.events.record import PENDING_EVENTS
 from synthyard.jobs.record import JobRecord
 from synthyard.settings import Settings
 from synthyard.store.database import Store
-from synthyard.store.rows import Rows
+from synthyard.store.rows import Rows, write_all
 from synthyard.store.tables.jobs import jobs
 
 P = ParamSpec("P")
@@ -107,7 +107,7 @@ class Attempt:
 
     def put_blocking(self, *changes: Rows) -> None:
         with self._write_turn:
-            self._write_once(partial(_write_all, changes=changes), same_as=changes)
+            self._write_once(partial(write_all, changes=changes), same_as=changes)
 
     def defer(self, change: Rows | dict[str, Any]) -> None:
         """Have rows or an event ride with the next write, which comes within 0.1 s."""
@@ -192,7 +192,7 @@ class Attempt:
                 self.stop()
                 raise LeaseLost
             connection.info[PENDING_EVENTS] += events
-            _write_all(connection, rows)
+            write_all(connection, rows)
             sent.append((transaction_id, change(connection)))
             return sent[-1][1]
 
@@ -219,11 +219,6 @@ class Attempt:
                 if self.lost or time.monotonic() > give_up_at:
                     raise
                 time.sleep(0.2)
-
-
-def _write_all(connection: sa.Connection, changes: Sequence[Rows]) -> None:
-    for change in changes:
-        change.write(connection)
 
 
 def _was_committed(connection: sa.Connection, transaction_id: str) -> bool:

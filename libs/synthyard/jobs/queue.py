@@ -35,7 +35,7 @@ _IS_CLAIMABLE = sa.and_(
     jobs.c.state_key.is_(None) | jobs.c.state_key.not_in(sa.bindparam("declined", expanding=True)),
 )
 _HEAD = (
-    sa.select(jobs.c.id, jobs.c.losses)
+    sa.select(jobs.c.id)
     .where(_IS_CLAIMABLE)
     .order_by(jobs.c.rank, jobs.c.seq)
     .limit(sa.bindparam("most"))

@@ -20,7 +20,7 @@ from synthyard.models.allowance import LEAST_OUTPUT, Ask, Room
 from synthyard.models.prices import Price, find_price
 from synthyard.models.standing import Spender, batch_charge, read_rooms
 from synthyard.models.usage import Usage
-from synthyard.store.rows import Rows
+from synthyard.store.rows import Rows, write_all
 from synthyard.store.schema import now
 from synthyard.store.tables.models import model_calls
 
@@ -199,8 +199,7 @@ class Budget:
             return refusal
         output = min((room.output_allowed(ask) for room in rooms), default=ask.max_output_tokens)
         reservation, changes = self._reservation(Usage(ask.input_tokens, output))
-        for change in changes:
-            change.write(connection)
+        write_all(connection, changes)
         return reservation
 
     def _reservation(self, bound: Usage) -> tuple[Reservation, list[Rows]]:

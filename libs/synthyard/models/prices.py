@@ -90,8 +90,9 @@ def find_price(model: str, spec: JobSpec, settings: Settings) -> Price | None:
 def is_self_hosted(model: str) -> bool:
     """Whether it is likely a model on the user's own server, which may be a very small one."""
     vendor, name = split_model(model)
-    is_unlisted = _list_price(vendor, name, "off", datetime.now(UTC).date()) is None
-    return vendor == "ollama" or (vendor == "openai" and is_unlisted)
+    if vendor == "openai":
+        return _list_price(vendor, name, "off", datetime.now(UTC).date()) is None
+    return vendor == "ollama"
 
 
 def missing_price(model: str) -> tuple[str, str]:

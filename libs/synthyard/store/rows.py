@@ -30,6 +30,11 @@ class Rows:
         return sql, [[parameter(row) for parameter in parameters] for row in self.rows]
 
 
+def write_all(connection: sa.Connection, changes: Sequence[Rows]) -> None:
+    for change in changes:
+        change.write(connection)
+
+
 @lru_cache(maxsize=128)
 def _compile(
     statement: sa.Executable, keys: tuple[str, ...], dialect: str
