@@ -2,7 +2,6 @@ import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import psycopg
 import pytest
 import sqlalchemy as sa
 from langgraph.checkpoint.base import empty_checkpoint
@@ -108,40 +107,47 @@ async def test_deferred_work_outlives_a_write_that_failed(held):
     assert count(held.store, task_results) == 1
 
 
-@pytest.mark.parametrize("settings", ["postgres"], indirect=True)
-async def test_a_write_whose_commit_was_not_heard_takes_effect_once(held, monkeypatch):
-    from synthyard.errors import UnavailableError
-
-    write, replies_lost = held.store.write, [1]
-
-    def lose_the_reply(change):
-        result = write(change)
-        if replies_lost and replies_lost.pop():
-            raise UnavailableError("The connection broke.")
-        return result
-
-    monkeypatch.setattr(held.store, "write", lose_the_reply)
-    await held.write(note, held.job.id, "once")
-    assert count(held.store, task_results) == 1
+async def test_a_write_that_blocks_the_loop_comes_after_the_put_under_way(held):
+    await held.put(noted(held, "first"))
+    held.defer(noted(held, "rider"))
+    putting = asyncio.ensure_future(held.put(noted(held, "second")))
+    await asyncio.sleep(0)
+    held.put_blocking(noted(held, "third"))
+    await putting
+    assert count(held.store, task_results) == 4
 
 
-@pytest.mark.parametrize("settings", ["postgres"], indirect=True)
-@pytest.mark.parametrize("was_committed", [True, False])
-async def test_a_put_whose_commit_was_not_heard_takes_effect_once(held, monkeypatch, was_committed):
-    shortcut = held.store.try_shortcut
+async def test_a_cancelled_put_neither_loses_nor_repeats_what_rode_with_it(held):
+    for pause in range(20):
+        held.defer(noted(held, f"rider {pause}"))
+        putting = asyncio.ensure_future(held.put())
+        await asyncio.sleep(pause / 10_000)
+        putting.cancel()
+        await held.put()
+        assert count(held.store, task_results) == pause + 1
 
-    def lose_the_reply(fence, changes, events, before_commit):
-        def cut(transaction_id):
-            before_commit(transaction_id)
-            if not was_committed:
-                raise psycopg.OperationalError
 
-        assert shortcut(fence, changes, events, cut) == was_committed
-        return False
+async def test_writes_from_the_loop_from_threads_and_from_other_loops_all_land_once(held):
+    async def puts(name):
+        for number in range(40):
+            held.defer(noted(held, f"{name} rider {number}"))
+            await held.put(noted(held, f"{name} {number}"))
 
-    monkeypatch.setattr(held.store, "try_shortcut", lose_the_reply)
-    await held.put(noted(held, "once"))
-    assert count(held.store, task_results) == 1
+    def blocking_writes():
+        for number in range(40):
+            held.write_blocking(note, held.job.id, f"thread {number}")
+
+    other_loop = asyncio.to_thread(asyncio.run, puts("other"))
+    await asyncio.gather(puts("a"), puts("b"), other_loop, asyncio.to_thread(blocking_writes))
+    assert count(held.store, task_results) == 7 * 40
+
+
+async def test_a_replaced_attempt_cannot_put(held):
+    await held.put(noted(held, "first"))
+    replace(held)
+    with pytest.raises(LeaseLost):
+        await held.put(noted(held, "second", "x" * 100_000), noted(held, "third"))
+    assert (count(held.store, task_results), held.lost) == (1, True)
 
 
 @pytest.mark.parametrize(

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import asyncio
-import threading
-import time
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 from typing import Any, Concatenate, NoReturn, ParamSpec, TypeAlias, TypeVar
 
 import sqlalchemy as sa
 
-from synthyard.errors import UnavailableError
 from synthyard.events.logger import EventLogger, event_logger
-from synthyard.events.record import PENDING_EVENTS
 from synthyard.jobs.record import JobRecord
+from synthyard.jobs.writer import LeaseLost as LeaseLost
+from synthyard.jobs.writer import Writer
 from synthyard.settings import Settings
 from synthyard.store.database import Store
-from synthyard.store.rows import Rows, write_all
-from synthyard.store.tables.jobs import jobs
+from synthyard.store.rows import Rows
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,28 +25,6 @@ T = TypeVar("T")
 Ending: TypeAlias = Callable[[sa.Connection, JobRecord], None]
 
 _DEFER_SECONDS = 0.1
-# A paid reply may be in hand, so an attempt sits out a restart of the store.
-_OUTAGE_PATIENCE = 120.0
-
-_HOLDS_LEASE = (
-    jobs.c.id == sa.bindparam("job_id"),
-    jobs.c.attempt == sa.bindparam("number"),
-    jobs.c.status == "running",
-)
-_SQLITE_FENCE = sa.select(jobs.c.id).where(*_HOLDS_LEASE)
-_POSTGRES_FENCE = (
-    sa.select(sa.cast(sa.func.pg_current_xact_id(), sa.Text))
-    .where(*_HOLDS_LEASE)
-    .with_for_update(key_share=True)
-)
-# With no row it divides by zero, which keeps the statements sent after it from running.
-_FAILING_FENCE = sa.select(sa.func.pg_current_xact_id(), sa.text("1 / count(*)")).select_from(
-    _POSTGRES_FENCE.subquery()
-)
-
-
-class LeaseLost(asyncio.CancelledError):
-    """The job was cancelled, timed out or given to another attempt. This one must stop."""
 
 
 class Attempt:
@@ -67,23 +42,22 @@ class Attempt:
         self.drain: Ending | None = None
         self._loop = asyncio.get_running_loop()
         self._task = asyncio.current_task()
-        # Rows, and events.
-        self._deferred: deque[Rows | dict[str, Any]] = deque()
+        self._writer = Writer(store, job, on_loss=self.stop, is_lost=lambda: self.lost)
+        self._deferred = self._writer.deferred
         self._flush: asyncio.Task[None] | None = None
-        self._writes_under_way = 0
-        self._write_turn = threading.Lock()
+        self._line = asyncio.Lock()
 
     async def read(
         self, query: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         reading = partial(self.store.read, query, *args, **kwargs)
-        return await self.store.in_thread(partial(self._through_outages, reading))
+        return await self.store.in_thread(partial(self._writer.through_outages, reading))
 
     def read_own_writes(self, query: Callable[[sa.Connection], T]) -> T:
         """A blocking `read` that also sees what is still deferred."""
         if self._deferred:
             self.put_blocking()
-        return self._through_outages(partial(self.store.read, query))
+        return self._writer.through_outages(partial(self.store.read, query))
 
     async def write(
         self, change: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -92,22 +66,22 @@ class Attempt:
 
         `change` may run more than once, but takes effect once.
         """
-        return await self._write_in_thread(partial(self.write_blocking, change, *args, **kwargs))
+        async with self._in_line():
+            return await self.store.in_thread(partial(self.write_blocking, change, *args, **kwargs))
 
     def write_blocking(
         self, change: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """`write`, for code that already runs in a thread."""
-        with self._write_turn:
-            return self._write_once(lambda connection: change(connection, *args, **kwargs))
+        return self._writer.write(lambda connection: change(connection, *args, **kwargs))
 
     async def put(self, *changes: Rows) -> None:
         """A cheaper `write`, for changes that read nothing."""
-        await self._write_in_thread(partial(self.put_blocking, *changes))
+        async with self._in_line():
+            await self._writer.put_from_loop(changes)
 
     def put_blocking(self, *changes: Rows) -> None:
-        with self._write_turn:
-            self._write_once(partial(write_all, changes=changes), same_as=changes)
+        self._writer.put(changes)
 
     def defer(self, change: Rows | dict[str, Any]) -> None:
         """Have rows or an event ride with the next write, which comes within 0.1 s."""
@@ -143,19 +117,18 @@ class Attempt:
 
     def discard_deferred(self) -> None:
         """Give up what is deferred, so that a change that can't be stored doesn't block the end."""
-        with self._write_turn:
-            self._deferred.clear()
+        self._writer.discard_deferred()
 
     def _cancel_task(self) -> None:
         if self._task:
             self._task.cancel()
 
-    async def _write_in_thread(self, work: Callable[[], T]) -> T:
-        self._writes_under_way += 1
-        try:
-            return await self.store.in_thread(work)
-        finally:
-            self._writes_under_way -= 1
+    @asynccontextmanager
+    async def _in_line(self) -> AsyncIterator[None]:
+        """Writes that wait here hold no thread. An agent's own loop can't wait here."""
+        is_own_loop = asyncio.get_running_loop() is self._loop
+        async with self._line if is_own_loop else nullcontext():
+            yield
 
     def _start_flush(self) -> None:
         if self._flush is None and self._task:
@@ -164,70 +137,10 @@ class Attempt:
     async def _flush_soon(self) -> None:
         try:
             await asyncio.sleep(_DEFER_SECONDS)
-            while self._writes_under_way:
+            while self._line.locked():
                 await asyncio.sleep(_DEFER_SECONDS)
         finally:
             self._flush = None
         if self._deferred and self._task:
             # A fault leaves the work deferred, and the next write raises it where it is handled.
             await asyncio.gather(self.put(), return_exceptions=True)
-
-    def _write_once(
-        self, change: Callable[[sa.Connection], T], same_as: Sequence[Rows] | None = None
-    ) -> T:
-        is_sqlite = self.store.is_sqlite
-        lease = {"job_id": self.job.id, "number": self.number}
-        riders = self._deferred.copy()
-        rows = [rider for rider in riders if isinstance(rider, Rows)]
-        events = [rider for rider in riders if isinstance(rider, dict)]
-        sent: list[tuple[str, Any]] = []
-
-        def fenced(connection: sa.Connection) -> Any:
-            # A connection can break during COMMIT. Postgres knows whether that one took effect.
-            if sent and not is_sqlite and _was_committed(connection, sent[-1][0]):
-                return sent[-1][1]
-            fence = _SQLITE_FENCE if is_sqlite else _POSTGRES_FENCE
-            transaction_id = connection.execute(fence, lease).scalar()
-            if transaction_id is None:
-                self.stop()
-                raise LeaseLost
-            connection.info[PENDING_EVENTS] += events
-            write_all(connection, rows)
-            sent.append((transaction_id, change(connection)))
-            return sent[-1][1]
-
-        def commit() -> Any:
-            if same_as is not None and not sent:
-                fence = Rows(_SQLITE_FENCE if is_sqlite else _FAILING_FENCE, [lease])
-                if self.store.try_shortcut(
-                    fence, [*rows, *same_as], events, lambda id: sent.append((id, None))
-                ):
-                    return None
-            return self.store.write(fenced)
-
-        result: T = self._through_outages(commit)
-        for _ in riders:
-            self._deferred.popleft()
-        return result
-
-    def _through_outages(self, work: Callable[[], T]) -> T:
-        give_up_at = time.monotonic() + _OUTAGE_PATIENCE
-        while True:
-            try:
-                return work()
-            except UnavailableError:
-                if self.lost or time.monotonic() > give_up_at:
-                    raise
-                time.sleep(0.2)
-
-
-def _was_committed(connection: sa.Connection, transaction_id: str) -> bool:
-    # After a crash Postgres may have forgotten the id, and refuses it as one of the future.
-    query = sa.text(
-        "SELECT CASE WHEN CAST(:id AS xid8) < pg_current_xact_id()"
-        " THEN pg_xact_status(CAST(:id AS xid8)) END"
-    )
-    status = connection.execute(query, {"id": transaction_id}).scalar()
-    if status == "in progress":
-        raise UnavailableError("An earlier write is still being decided.", "Try again.")
-    return bool(status == "committed")

@@ -20,7 +20,7 @@ from synthyard.store.tables.checkpoints import checkpoint_values, checkpoint_wri
 from synthyard.store.tables.corpus import snapshots
 from synthyard.store.tables.documents import documents
 from synthyard.store.tables.events import events
-from synthyard.store.tables.jobs import jobs
+from synthyard.store.tables.jobs import jobs, last_writes
 from synthyard.store.tables.models import model_replies
 from synthyard.store.tables.sources import source_answers
 
@@ -28,7 +28,14 @@ from synthyard.store.tables.sources import source_answers
 _JOBS_AT_ONCE = 50
 _EVENTS_AT_ONCE = 5000
 _RETRYABLE = ("failed", "cancelled")
-_WORKING_STATE = (checkpoints, checkpoint_values, checkpoint_writes, model_replies, source_answers)
+_WORKING_STATE = (
+    checkpoints,
+    checkpoint_values,
+    checkpoint_writes,
+    model_replies,
+    source_answers,
+    last_writes,
+)
 _KIN = jobs.alias("kin")
 
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
@@ -21,6 +21,9 @@ from synthyard.settings import Settings
 from synthyard.store import drivers
 from synthyard.store.rows import Rows
 from synthyard.store.shortcut import commit_rows
+
+if TYPE_CHECKING:
+    from synthyard.store.pipeline import Pipelines
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -42,6 +45,7 @@ class Store:
             threading.Lock() if self.is_sqlite else nullcontext()
         )
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="synthyard-store")
+        self._pipelines: Pipelines | None = None
 
     @classmethod
     def open(cls, settings: Settings) -> Store:
@@ -58,6 +62,8 @@ class Store:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+        if self._pipelines:
+            self._pipelines.close()
         self._reader.dispose()
         self._writer.dispose()
 
@@ -82,27 +88,37 @@ class Store:
             connection.info[PENDING_EVENTS] = recorded
             yield connection
             event_rows(recorded).write(connection)
-        self._echo(recorded)
+        self.echo_all(recorded)
 
-    def try_shortcut(
-        self,
-        fence: Rows,
-        changes: Sequence[Rows],
-        events: Sequence[dict[str, Any]],
-        before_commit: Callable[[str], None],
-    ) -> bool:
-        """Commit at less cost than `write`. If it gives False, use that. See `commit_rows`."""
+    def try_shortcut(self, fence: Rows, changes: Sequence[Rows]) -> bool:
+        """On SQLite, commit at less cost than `write`. If it gives False, use that."""
         with (
             drivers.explained_faults(self.url),
             self._write_turn,
             self._writer.connect() as connection,
         ):
-            if not commit_rows(connection, fence, [*changes, event_rows(events)], before_commit):
-                return False
-        self._echo(events)
-        return True
+            return commit_rows(connection, fence, changes)
 
-    def _echo(self, events: Sequence[dict[str, Any]]) -> None:
+    def pipelines(self) -> Pipelines | None:
+        """On Postgres, the cheap way to commit. It serves one event loop at a time."""
+        if self.is_sqlite:
+            return None
+        if self._pipelines is None or self._pipelines.loop.is_closed():
+            from synthyard.store.pipeline import Pipelines
+
+            if self._pipelines:
+                self._pipelines.close()
+            self._pipelines = Pipelines(partial(self.in_thread, self._own_connection))
+        return self._pipelines if self._pipelines.loop is asyncio.get_running_loop() else None
+
+    def _own_connection(self) -> Any:
+        with drivers.explained_faults(self.url):
+            pooled = self._writer.connect().connection
+            driver = pooled.driver_connection
+            pooled.detach()
+            return driver
+
+    def echo_all(self, events: Sequence[dict[str, Any]]) -> None:
         if self.echo:
             for event in events:
                 self.echo(event)

@@ -69,6 +69,15 @@ job_labels = sa.Table(
     sa.Column("job_id", Text, primary_key=True),
 )
 
+# Filled on Postgres alone. See `jobs/fence.py`.
+last_writes = sa.Table(
+    "last_writes",
+    metadata,
+    sa.Column("job_id", Text, primary_key=True),
+    sa.Column("attempt", sa.Integer, nullable=False),
+    sa.Column("serial", sa.BigInteger, nullable=False),
+)
+
 task_results = sa.Table(
     "task_results",
     metadata,
