@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 _SHORTEST_POLL = 0.01
 _LONGEST_POLL = 0.1
+_STARTS_AT_ONCE = 4
+_LULL_SECONDS = 0.01
+_LONGEST_WAIT_FOR_A_LULL = 0.2
 # Someone who presses Ctrl-C shouldn't wait for a slow model call.
 LOCAL_DRAIN_SECONDS = 3.0
 
@@ -89,13 +92,25 @@ async def _feed(worker: Worker) -> None:
     while True:
         nudge.clear()
         with suppress(UnavailableError):
-            if await _has_work(worker) and await worker.fill_slots():
+            if await _has_work(worker) and (started := await worker.fill_slots(_STARTS_AT_ONCE)):
+                if started == _STARTS_AT_ONCE:
+                    await _await_lull()
                 busy_at = time.monotonic()
                 continue
         idle_for = time.monotonic() - busy_at
         with suppress(TimeoutError):
             async with asyncio.timeout(min(max(idle_for / 200, _SHORTEST_POLL), _LONGEST_POLL)):
                 await nudge.wait()
+
+
+async def _await_lull() -> None:
+    """Agents that start together get their replies together, and queue for the core every time."""
+    give_up_at = time.monotonic() + _LONGEST_WAIT_FOR_A_LULL
+    while (began_at := time.monotonic()) < give_up_at:
+        cpu_before = time.process_time()
+        await asyncio.sleep(_LULL_SECONDS)
+        if time.process_time() - cpu_before < (time.monotonic() - began_at) / 2:
+            return
 
 
 async def _has_work(worker: Worker) -> bool:

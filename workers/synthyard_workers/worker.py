@@ -138,10 +138,11 @@ class Worker:
             await asyncio.wait([delivery.attempt])
         return delivery.attempt is not None
 
-    async def fill_slots(self) -> int:
+    async def fill_slots(self, most: int | None = None) -> int:
         """Start as many queued jobs as there is room for, and give their number."""
         async with self._claiming:
-            take = partial(queue.claim_next, claimant=self.claimant, most=self.free_slots)
+            room = min(most or self.free_slots, self.free_slots)
+            take = partial(queue.claim_next, claimant=self.claimant, most=room)
             return len(await self._claim(take))
 
     async def drain(self, deadline: float) -> None:

@@ -22,6 +22,7 @@ from synthyard.jobs.spec import Priority
 from synthyard.jobs.transitions import finish, suspend
 from synthyard.models.ledger import forget_replies
 from synthyard.plugins.registry import PluginRegistry
+from synthyard.store.rows import Rows
 from synthyard.store.tables.jobs import task_results
 
 P = ParamSpec("P")
@@ -88,7 +89,7 @@ class Flow:
             "key": key,
             "result": adapter.dump_python(result, mode="json"),
         }
-        await self.attempt.write(lambda connection: connection.execute(_SAVE_RESULT, row))
+        await self.attempt.put(Rows(_SAVE_RESULT, [row]))
         return result
 
     async def children(
