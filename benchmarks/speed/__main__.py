@@ -9,7 +9,7 @@ import os
 import sys
 
 from benchmarks.speed.race import race
-from benchmarks.speed.sizes import PARTS
+from benchmarks.speed.sizes import PARTS, agents, bare_agents
 
 
 def main():
@@ -19,6 +19,7 @@ def main():
     parser.add_argument(
         "--processes", type=int, default=os.cpu_count(), help="Workers in the race."
     )
+    parser.add_argument("--agents", type=int, default=200, help="How many run at once in `agents`.")
     parser.add_argument("--engine", choices=["embedded", "hatchet"], help="Only this engine.")
     options = parser.parse_args()
     if unknown := set(options.parts) - {"race", *PARTS}:
@@ -30,6 +31,10 @@ def main():
         print(f"# {part} ({os.cpu_count()} cores, load {os.getloadavg()[0]:.1f})")
         if part == "race":
             race(engines, options.rounds, options.processes)
+        elif part == "agents":
+            bare_agents(options.agents)
+            for engine in engines:
+                agents(engine, options.agents)
         else:
             for engine in engines:
                 PARTS[part](engine)

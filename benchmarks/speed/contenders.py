@@ -209,6 +209,15 @@ async def _seconds(work):
     return time.perf_counter() - started_at
 
 
+async def _in_turn_with_floor(run, folder):
+    """A job less an empty one, to the floor's just before. Cores change speed within a round."""
+    async with floor(folder, 1) as bare:
+        await bare(1)
+        turn = (partial(bare, 1), partial(run, 1), run.empty)
+        times = [[await _seconds(work) for work in turn] for _ in range(SINGLES)]
+    return median((job - empty) / least for least, job, empty in times)
+
+
 async def measure(name, processes):
     with tempfile.TemporaryDirectory() as folder:
         async with CONTENDERS[name](Path(folder), processes) as run:
@@ -217,6 +226,8 @@ async def measure(name, processes):
             if empty := getattr(run, "empty", None):
                 figures["empty"] = median([await _seconds(empty) for _ in range(SINGLES)])
             figures["rate"] = TOGETHER / await _seconds(partial(run, TOGETHER))
+            if name in ("embedded", "hatchet"):
+                figures["in_turn"] = await _in_turn_with_floor(run, Path(folder))
     print(json.dumps(figures), flush=True)
 
 

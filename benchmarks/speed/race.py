@@ -58,6 +58,8 @@ def _print_ratios(name, found):
     if "floor" in found:
         rounds = zip(own["seconds"], own["empty"], found["floor"]["seconds"], strict=True)
         print(f"{name}, less its empty job / floor: {spread([(s - e) / f for s, e, f in rounds])}")
+    if "in_turn" in own:
+        print(f"{name}, the same, job by job in turn: {spread(own['in_turn'])}")
 
 
 def spread(values, scale=1):

@@ -1,16 +1,21 @@
 """Synthyard beside itself: more agents, more processes, a longer queue, a longer life."""
 
+import asyncio
 import subprocess
 import sys
+import tempfile
 import threading
 import time
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
+from pathlib import Path
 from statistics import mean, median
 
 import psutil
 import sqlalchemy as sa
 
+from benchmarks.speed.contenders import floor
 from benchmarks.speed.race import MODEL_CALLS, spread
 from benchmarks.speed.rig import finish_all, model_server, new_yard, pool_of, spec_for
 from synthyard.store.tables import all_tables
@@ -30,7 +35,30 @@ def _seconds(work, *arguments):
     return time.perf_counter() - started_at
 
 
-def agents(engine, count=200, delay=5.0):
+def _cpu_seconds(pid):
+    return sum(psutil.Process(pid).cpu_times()[:2])
+
+
+def bare_agents(count, delay=5.0):
+    """The peer of `agents`: as many on the floor, in this process."""
+
+    async def measure(folder):
+        async with floor(folder, 1) as run:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(run(1), 2 * delay)
+            began_at, cpu_before = time.perf_counter(), time.process_time()
+            await run(count)
+            return time.perf_counter() - began_at, time.process_time() - cpu_before
+
+    with model_server(calls=MODEL_CALLS, delay=delay), tempfile.TemporaryDirectory() as folder:
+        seconds, cpu = asyncio.run(measure(Path(folder)))
+    print(
+        f"floor, {count} agents: {MODEL_CALLS * delay / seconds:.0%} of the ideal rate; "
+        f"{cpu / count / MODEL_CALLS * 1000:.0f} ms of CPU a call"
+    )
+
+
+def agents(engine, count, delay=5.0):
     """Many agents in one process, each of whose model calls is slow."""
     spec = spec_for("shared-agent")
     with (
@@ -50,30 +78,40 @@ def agents(engine, count=200, delay=5.0):
 
         sampler = threading.Thread(target=sample)
         sampler.start()
-        began_at = time.perf_counter()
+        (worker,) = client.workers()
+        began_at, cpu_before = time.perf_counter(), _cpu_seconds(worker.pid)
         ended = finish_all(client, [spec] * count)
-        seconds = time.perf_counter() - began_at
+        seconds, cpu = time.perf_counter() - began_at, _cpu_seconds(worker.pid) - cpu_before
         done.set()
         sampler.join()
     share, growth = MODEL_CALLS * delay / seconds, (max(samples) - samples[0]) / count
     running = mean((job.finished_at - job.started_at).total_seconds() for job in ended)
     print(
         f"{engine}, {count} agents: {share:.0%} of the ideal rate from the enqueue to the last "
-        f"document, {MODEL_CALLS * delay / running:.0%} while each runs; {growth:.2f} MB for each"
+        f"document, {MODEL_CALLS * delay / running:.0%} while each runs; {growth:.2f} MB for each; "
+        f"{cpu / count / MODEL_CALLS * 1000:.0f} ms of CPU a call"
     )
 
 
-def processes(engine, slots=2, waves=4, delay=4.0):
+def processes(engine, slots=2, waves=8, delay=4.0):
     """Work that waits on the model, so that slots bound it and cores don't."""
     spec, rates = spec_for("shared-agent"), {}
     with model_server(calls=1, delay=delay), new_yard(engine) as client:
         for count in (1, 2, 4, 8):
             with pool_of(client, processes=count, slots=slots):
-                finish_all(client, [spec] * count * slots)
+                _warm_every_worker(client, [spec] * count * slots)
                 jobs = count * slots * waves
                 rates[count] = jobs / _seconds(finish_all, client, [spec] * jobs)
     shares = ", ".join(f"{count}: {rate / count / rates[1]:.0%}" for count, rate in rates.items())
     print(f"{engine}, share of linear by processes: {shares}")
+
+
+def _warm_every_worker(client, wave):
+    """A process loads the vendor's client at its first job, and Hatchet may not know it yet."""
+    cold = {worker.worker_id for worker in client.workers()}
+    while cold:
+        finish_all(client, wave)
+        cold -= {event["worker_id"] for event in client.events(names=["job.started"])}
 
 
 def backlog(engine, rounds=3):
