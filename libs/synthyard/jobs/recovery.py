@@ -16,6 +16,10 @@ from synthyard.store.tables.checkpoints import checkpoints
 from synthyard.store.tables.jobs import jobs, questions, task_results
 from synthyard.store.tables.workers import workers
 
+# An agent that starts over also stores steps. So they clear a job's losses only in its first
+# attempts: this many times `max_attempts`.
+_TRUSTED_ROUNDS = 5
+
 _LEASE_RAN_OUT = ~IS_ALIVE
 _HAS_NO_WORKER = sa.and_(
     jobs.c.status == "running", ~sa.exists().where(workers.c.id == jobs.c.worker_id)
@@ -79,15 +83,21 @@ def _count_loss(connection: sa.Connection, job: JobRecord, max_attempts: int) ->
     ]
     progress = sa.select(stored[0] + stored[1], jobs.c.steps_at_loss).where(jobs.c.id == job.id)
     steps, steps_at_loss = connection.execute(progress).one()
-    # A job that gets further each time is unlucky, not deadly. A resume may itself store a step.
-    losses = 1 if steps > steps_at_loss + 1 else job.losses + 1
+    # A job that gets further each time is unlucky, not deadly.
+    is_trusted = job.attempt <= _TRUSTED_ROUNDS * max_attempts
+    losses = 1 if is_trusted and steps > steps_at_loss else job.losses + 1
     if losses < max_attempts:
         requeue(connection, job, losses=losses, steps_at_loss=steps)
         return
+    cause = (
+        f"The job's worker was lost {losses} times in a row, at the same step."
+        if is_trusted
+        else f"The job keeps losing its worker after {job.attempt} attempts. Check whether its "
+        "agent starts over instead of resuming."
+    )
     error = (
-        f"The job's worker was lost {losses} times in a row, at the same step.\n"
-        "The job may be crashing it or using up its memory. Read the worker's output, mend the "
-        f"cause, and run `synthyard retry {job.id}`."
+        f"{cause}\nThe job may be crashing it or using up its memory. Read the worker's output, "
+        f"mend the cause, and run `synthyard retry {job.id}`."
     )
     finish(connection, job, "failed", error=error, error_kind="worker_lost")
 
