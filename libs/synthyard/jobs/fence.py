@@ -36,6 +36,9 @@ def pass_fence(connection: sa.Connection, write: Row) -> Literal["passed", "done
     return "done" if connection.execute(last_writes.select().filter_by(**write)).first() else "lost"
 
 
-def fence_rows(write: Row, *, is_sqlite: bool) -> Rows:
-    """The fence for a transaction that is sent whole."""
-    return Rows(_ON_SQLITE if is_sqlite else _IN_A_PIPELINE, [write])
+def shortcut_fence(write: Row) -> Rows:
+    return Rows(_ON_SQLITE, [write])
+
+
+def pipeline_fence(write: Row) -> Rows:
+    return Rows(_IN_A_PIPELINE, [write])

@@ -17,7 +17,7 @@ import sqlalchemy as sa
 
 from synthyard.errors import UnavailableError
 from synthyard.events.record import PENDING_EVENTS, event_rows
-from synthyard.jobs.fence import fence_rows, pass_fence
+from synthyard.jobs.fence import pass_fence, pipeline_fence, shortcut_fence
 from synthyard.jobs.record import JobRecord
 from synthyard.store.database import Store
 from synthyard.store.rows import Row, Rows, write_all
@@ -67,7 +67,8 @@ class Writer:
 
     def write(self, change: Callable[[sa.Connection], T]) -> T:
         with self._blocking_turn():
-            result: T = self._commit(self._next_write((), change))
+            self._commit(write := self._next_write((), change))
+            result: T = write.result
             return result
 
     def put(self, changes: Sequence[Rows]) -> None:
@@ -80,7 +81,7 @@ class Writer:
         if not pipelines or not write:
             await self._store.in_thread(partial(self.put, changes))
             return
-        fence = fence_rows(write.mark, is_sqlite=False)
+        fence = pipeline_fence(write.mark)
         is_committed = await pipelines.commit([fence, *write.rows, event_rows(write.events)])
         if not (is_committed and self._try_settle(write)):
             await self._store.in_thread(self._await_settled)
@@ -103,30 +104,31 @@ class Writer:
 
     def _begin(self, changes: Sequence[Rows]) -> _Write | None:
         """None if another write is under way."""
-        if not self._turn.acquire(blocking=False):
-            return None
-        try:
-            if self._unsettled:
+        with self._turn_if_free() as has_turn:
+            if not has_turn or self._unsettled:
                 return None
             self._unsettled = self._next_write(changes, None)
             return self._unsettled
-        finally:
-            self._turn.release()
 
     def _try_settle(self, write: _Write) -> bool:
-        if not self._turn.acquire(blocking=False):
-            return False
-        try:
-            if self._unsettled is write:
+        with self._turn_if_free() as has_turn:
+            if has_turn and self._unsettled is write:
                 self._unsettled = None
                 self._settle(write)
-            return True
-        finally:
-            self._turn.release()
+            return has_turn
 
     def _await_settled(self) -> None:
         with self._blocking_turn():
             pass
+
+    @contextmanager
+    def _turn_if_free(self) -> Iterator[bool]:
+        has_turn = self._turn.acquire(blocking=False)
+        try:
+            yield has_turn
+        finally:
+            if has_turn:
+                self._turn.release()
 
     @contextmanager
     def _blocking_turn(self) -> Iterator[None]:
@@ -151,14 +153,13 @@ class Writer:
             change=change,
         )
 
-    def _commit(self, write: _Write) -> Any:
+    def _commit(self, write: _Write) -> None:
         self.through_outages(partial(self._try_commit, write))
-        return write.result
 
     def _try_commit(self, write: _Write) -> None:
         if self._store.is_sqlite and not write.change:
-            fence = fence_rows(write.mark, is_sqlite=True)
-            if self._store.try_shortcut(fence, [*write.rows, event_rows(write.events)]):
+            rows = [*write.rows, event_rows(write.events)]
+            if self._store.try_shortcut(shortcut_fence(write.mark), rows):
                 self._settle(write)
                 return
         self._settle(write, is_echoed=self._store.write(self._fenced, write))
