@@ -8,13 +8,15 @@ import argparse
 import os
 import sys
 
+from benchmarks.speed import sizes
 from benchmarks.speed.race import race
-from benchmarks.speed.sizes import PARTS, agents, bare_agents
+
+PARTS = ("race", "agents", "processes", "backlog", "endurance", "startup", "footprint")
 
 
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(["race", *PARTS]))
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--rounds", type=int, default=5, help="How often the race is run.")
     parser.add_argument(
         "--processes", type=int, default=os.cpu_count(), help="Workers in the race."
@@ -22,22 +24,22 @@ def main():
     parser.add_argument("--agents", type=int, default=200, help="How many run at once in `agents`.")
     parser.add_argument("--engine", choices=["embedded", "hatchet"], help="Only this engine.")
     options = parser.parse_args()
-    if unknown := set(options.parts) - {"race", *PARTS}:
+    if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)}")
     available = ["embedded", "hatchet"] if os.environ.get("HATCHET_CLIENT_TOKEN") else ["embedded"]
     engines = [options.engine] if options.engine else available
     sys.stdout.reconfigure(line_buffering=True)
-    for part in options.parts or ["race", *PARTS]:
+    for part in options.parts or PARTS:
         print(f"# {part} ({os.cpu_count()} cores, load {os.getloadavg()[0]:.1f})")
         if part == "race":
             race(engines, options.rounds, options.processes)
         elif part == "agents":
-            bare_agents(options.agents)
+            sizes.bare_agents(options.agents)
             for engine in engines:
-                agents(engine, options.agents)
+                sizes.agents(engine, options.agents)
         else:
             for engine in engines:
-                PARTS[part](engine)
+                getattr(sizes, part)(engine)
 
 
 if __name__ == "__main__":

@@ -194,8 +194,3 @@ def _postgres_counters(connection):
         name: int(connection.exec_driver_sql(f"SELECT {query}").scalar())
         for name, query in queries.items()
     }
-
-
-PARTS = {
-    part.__name__: part for part in (agents, processes, backlog, endurance, startup, footprint)
-}
