@@ -26,6 +26,6 @@ class YardSettings(Section):
     engine: Literal["embedded", "hatchet"] = Field(default_factory=_default_engine)
     model: str | None = None
     lease: Seconds = 4.0
-    max_attempts: int = Field(default=5, ge=1)
+    max_attempts: int = Field(default=10, ge=1)
     max_retries: int = Field(default=8, ge=0)
     retry_delay: Seconds = 1.0
