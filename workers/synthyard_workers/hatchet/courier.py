@@ -23,7 +23,9 @@ from synthyard_workers.worker import Worker
 
 _log = logging.getLogger("synthyard")
 
-_ROUND_SECONDS = 0.1
+# Clients send their own jobs, and an attempt's end starts a round at once. So few jobs wait for it.
+_ROUND_SECONDS = 0.3
+_UNTIL_LISTENING_SECONDS = 0.1
 _AFTER_A_FAULT_SECONDS = 0.5
 _PROBE_SECONDS = 3.0
 
@@ -133,7 +135,7 @@ class Courier:
 
     def _probe_hatchet(self, is_listening: Callable[[], bool]) -> None:
         while not is_listening():
-            time.sleep(_ROUND_SECONDS)
+            time.sleep(_UNTIL_LISTENING_SECONDS)
         self._worker.engine_answers = True
         while not self._worker.is_draining:
             time.sleep(_PROBE_SECONDS)
