@@ -22,6 +22,9 @@ def main():
         "--processes", type=int, default=os.cpu_count(), help="Workers in the race."
     )
     parser.add_argument("--agents", type=int, default=200, help="How many run at once in `agents`.")
+    parser.add_argument(
+        "--job-seconds", type=float, default=4.0, help="How long a job takes in `processes`."
+    )
     parser.add_argument("--engine", choices=["embedded", "hatchet"], help="Only this engine.")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
@@ -37,6 +40,9 @@ def main():
             sizes.bare_agents(options.agents)
             for engine in engines:
                 sizes.agents(engine, options.agents)
+        elif part == "processes":
+            for engine in engines:
+                sizes.processes(engine, options.job_seconds)
         else:
             for engine in engines:
                 getattr(sizes, part)(engine)

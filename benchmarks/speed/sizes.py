@@ -93,7 +93,7 @@ def agents(engine, count, delay=5.0):
     )
 
 
-def processes(engine, slots=2, waves=8, delay=4.0):
+def processes(engine, delay, slots=2, waves=8):
     """Work that waits on the model, so that slots bound it and cores don't."""
     spec, rates = spec_for("shared-agent"), {}
     with model_server(calls=1, delay=delay), new_yard(engine) as client:
