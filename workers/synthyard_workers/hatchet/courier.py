@@ -23,9 +23,9 @@ from synthyard_workers.worker import Worker
 
 _log = logging.getLogger("synthyard")
 
-# Clients send their own jobs, and an attempt's end starts a round at once. So few jobs wait for it.
-_ROUND_SECONDS = 0.3
-_UNTIL_LISTENING_SECONDS = 0.1
+_ROUND_SECONDS = 0.1
+# While no job waits beside a free slot. Clients send their own, and an attempt's end nudges.
+_CALM_ROUND_SECONDS = 0.3
 _AFTER_A_FAULT_SECONDS = 0.5
 _PROBE_SECONDS = 3.0
 
@@ -101,7 +101,7 @@ class Courier:
                     _log.warning("%s", error, exc_info=not isinstance(error, UnavailableError))
                 is_failing = True
                 time.sleep(_AFTER_A_FAULT_SECONDS)
-            self._nudge.wait(_ROUND_SECONDS)
+            self._nudge.wait(_ROUND_SECONDS if self._at_head_since else _CALM_ROUND_SECONDS)
 
     def _send_unsent(self) -> None:
         if self._store.read(deliveries.has_unsent, *self._route) and self._sender.send_unsent():
@@ -135,7 +135,7 @@ class Courier:
 
     def _probe_hatchet(self, is_listening: Callable[[], bool]) -> None:
         while not is_listening():
-            time.sleep(_UNTIL_LISTENING_SECONDS)
+            time.sleep(_ROUND_SECONDS)
         self._worker.engine_answers = True
         while not self._worker.is_draining:
             time.sleep(_PROBE_SECONDS)
