@@ -103,6 +103,16 @@ def test_a_job_may_have_sources_and_no_corpus(site, settings, task):
     assert document.sentences[0].text == ON_THE_WEB
 
 
+def test_a_follow_up_with_other_sources_does_not_cite_the_earlier_ones(site):
+    atlas = {"kind": "retriever", "factory": f"{STORES}:in_memory"}
+    configure(atlas=atlas, web=web(tide_search(site)))
+    with Client() as client:
+        first = client.run(JobSpec(question=QUESTION, sources=["web"]))
+        second = client.run(JobSpec(question=QUESTION, follow_up=first.job_id, sources=["atlas"]))
+    assert {citation.quote for citation in first.citations.values()} == {ON_THE_WEB}
+    assert {citation.quote for citation in second.citations.values()} == {tide_stores.FUNDY}
+
+
 def test_a_source_that_is_down_slow_or_empty_is_named_under_gaps(site):
     configure(
         down=web(f"http://127.0.0.1:{free_port()}/search"),

@@ -37,7 +37,7 @@ def with_inherited(connection: sa.Connection, spec: JobSpec) -> JobSpec:
     return spec.model_copy(update={**inherited, "labels": {**spec.labels, LABEL: job.id}})
 
 
-def followed_by(connection: sa.Connection, job: JobRecord) -> Iterator[JobRecord]:
+def earlier_jobs(connection: sa.Connection, job: JobRecord) -> Iterator[JobRecord]:
     """The jobs that this one follows up, newest first. A deleted job ends the thread."""
     while is_synthesis(job) and (earlier_id := job.params.get("follow_up")):
         if not (found := find_jobs(connection, jobs.c.id == earlier_id)):
