@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, compress, pairwise
 
-from synthyard_agents import Passage
-from synthyard_extractive.finds import Find, coverage, section_of, terms_in
+from synthyard_agents import Passage, terms_in
+from synthyard_extractive.finds import Find, coverage, section_of
 from synthyard_extractive.forms import asks_for_figure
 from synthyard_extractive.prose import announces, count_words, leaning, readability
 from synthyard_extractive.question import Question

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 
 import regex
 
-from synthyard_agents import Passage
-from synthyard_extractive.finds import Find, terms_in, terms_of
+from synthyard_agents import Passage, terms_in
+from synthyard_extractive.finds import Find, terms_of
 from synthyard_extractive.verdict import Verdict
 
 _MOST_PRICES = 8

@@ -7,8 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, NotRequired, TypeAlias, TypedDict
 
-from synthyard_agents import Passage
-from synthyard_agents import terms_in as terms_in
+from synthyard_agents import Passage, terms_in
 from synthyard_extractive.prose import shortened
 
 # Each term of a question, with its share of the question.

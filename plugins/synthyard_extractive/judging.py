@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from synthyard_agents import tally_of
+from synthyard_agents import tally_of, terms_in
 from synthyard_extractive import forms
 from synthyard_extractive.explorer import Explorer
 from synthyard_extractive.extremes import with_extreme
-from synthyard_extractive.finds import Find, coverage, terms_in, terms_of, weakened
+from synthyard_extractive.finds import Find, coverage, terms_of, weakened
 from synthyard_extractive.mentions import Mentions
 from synthyard_extractive.models import Models
 from synthyard_extractive.parts import Part

@@ -7,9 +7,9 @@ from typing import TypedDict
 
 import regex
 
-from synthyard_agents import Passage
+from synthyard_agents import Passage, terms_in
 from synthyard_extractive.extremes import price_query
-from synthyard_extractive.finds import Find, coverage, terms_in, terms_of
+from synthyard_extractive.finds import Find, coverage, terms_of
 from synthyard_extractive.parts import parts_of
 from synthyard_extractive.question import Question
 

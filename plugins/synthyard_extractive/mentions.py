@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 import regex
 
-from synthyard_agents import Passage, is_english, is_mentioned, names_in
+from synthyard_agents import Passage, is_english, is_mentioned, names_in, terms_in
 from synthyard_extractive import forms
-from synthyard_extractive.finds import Find, coverage, terms_in, text_of
+from synthyard_extractive.finds import Find, coverage, text_of
 from synthyard_extractive.question import Question
 
 # Of a long or broad question, a name with less than this share is a detail.

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 import regex
 
-from synthyard_agents import CorpusView, Excerpt, Passage, names_in
-from synthyard_extractive.finds import Find, file_label, label_of, terms_in
+from synthyard_agents import CorpusView, Excerpt, Passage, names_in, terms_in
+from synthyard_extractive.finds import Find, file_label, label_of
 from synthyard_extractive.forms import term_to_define
 from synthyard_extractive.prose import count_words
 

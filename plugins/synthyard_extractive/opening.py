@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from synthyard_agents import terms_in
 from synthyard_extractive.candidates import Candidate
-from synthyard_extractive.finds import terms_in
 from synthyard_extractive.forms import has_hops
 from synthyard_extractive.question import Question
 

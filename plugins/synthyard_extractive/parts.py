@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from synthyard_agents import EarlierTurn, split_sentences, stand_alone
-from synthyard_extractive.finds import terms_in
+from synthyard_agents import EarlierTurn, split_sentences, stand_alone, terms_in
 from synthyard_extractive.forms import in_document_words
 
 _MOST_PARTS = 6

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from synthyard_agents import asks_for_overview
-from synthyard_extractive.finds import Weights, terms_in, weigh_terms
+from synthyard_agents import asks_for_overview, terms_in
+from synthyard_extractive.finds import Weights, weigh_terms
 
 # They say what to do, and not what about.
 _REQUEST_WORDS = """please summarise summarize summary overview explain describe compare tell write

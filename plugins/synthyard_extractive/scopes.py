@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from synthyard_agents import FEWEST_SCOPES, MOST_SCOPES, CorpusView, Passage, overview_of
-from synthyard_extractive.finds import Find, headings_of, terms_in, terms_of
+from synthyard_agents import FEWEST_SCOPES, MOST_SCOPES, CorpusView, Passage, overview_of, terms_in
+from synthyard_extractive.finds import Find, headings_of, terms_of
 from synthyard_extractive.prose import count_words
 from synthyard_extractive.sections import heading_for, nearness
 

@@ -8,9 +8,9 @@ from bisect import bisect
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
-from synthyard_agents import Passage
+from synthyard_agents import Passage, terms_in
 from synthyard_extractive.explorer import Explorer
-from synthyard_extractive.finds import Find, coverage, file_label, section_of, terms_in, terms_of
+from synthyard_extractive.finds import Find, coverage, file_label, section_of, terms_of
 from synthyard_extractive.forms import (
     asks_for_fact,
     asks_for_figure,

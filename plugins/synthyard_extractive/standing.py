@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from synthyard.plugins import AgentContext
-from synthyard_agents import Passage, record_computed
-from synthyard_extractive.finds import terms_in
+from synthyard_agents import Passage, record_computed, terms_in
 
 _NOT_IN_FORCE = terms_in(
     """rejected withdrawn superseded deprecated obsolete deferred draft expired retracted cancelled

@@ -13,8 +13,9 @@ from synthyard_agents import (
     escape_markdown,
     quoted_paragraphs,
     split_sentences,
+    terms_in,
 )
-from synthyard_extractive.finds import Weights, coverage, terms_in
+from synthyard_extractive.finds import Weights, coverage
 from synthyard_extractive.paragraphs import can_open, states_aim
 from synthyard_extractive.prose import is_vague, leaning
 from synthyard_extractive.standing import is_set_aside

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from synthyard_agents import Passage, Tally
+from synthyard_agents import Passage, Tally, terms_in
 from synthyard_extractive.explorer import Explorer
-from synthyard_extractive.finds import Find, coverage, terms_in, terms_of
+from synthyard_extractive.finds import Find, coverage, terms_of
 from synthyard_extractive.forms import gives_figure, is_survey
 from synthyard_extractive.question import Question
 from synthyard_extractive.scoring import by_match

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from synthyard_agents import Passage, escape_markdown, quoted_paragraphs
+from synthyard_agents import Passage, escape_markdown, quoted_paragraphs, terms_in
 from synthyard_extractive.answering import Answer
 from synthyard_extractive.candidates import Candidate, candidates_of
-from synthyard_extractive.finds import coverage, section_of, terms_in
+from synthyard_extractive.finds import coverage, section_of
 from synthyard_extractive.forms import asks_for_fact, has_hops, is_survey
 from synthyard_extractive.opening import opening
 from synthyard_extractive.prose import count_words, first_words, is_vague, shortened

@@ -11,6 +11,7 @@ import click
 
 from synthyard import JobSpec
 from synthyard_base.errors import InputError
+from synthyard_synthesis.spec import NOT_FOR_TABLES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -26,6 +27,7 @@ _SINGULAR = {
     "syntheses": "synthesis",
     "where": "where",
 }
+_FLAGS = {**_SINGULAR, "output_schema": "schema"}
 # The fields of WorkflowOptions, whose module is too slow to import for --help.
 _OF_WORKFLOWS = (
     "max_cost_usd",
@@ -40,9 +42,9 @@ _OF_WORKFLOWS = (
     "webhook",
 )
 _NOT_OF_TABLES = {
-    *("question", "task", "sources", "follow_up", "output_schema", "judge_model", "max_words"),
-    *("start_nodes", "scopes", "scope_count", "syntheses", "ask", "ask_timeout"),
-    "exploration_budget",
+    *NOT_FOR_TABLES,
+    *("question", "task", "output_schema", "scopes", "scope_count", "syntheses"),
+    *("ask", "ask_timeout", "exploration_budget"),
 }
 _METAVARS = {
     "N": ("exploration_budget", "max_words", "scope_count"),
@@ -81,7 +83,7 @@ def _with_flags(command: Command, names: Collection[str]) -> Command:
     for name, field in reversed(JobSpec.model_fields.items()):
         if name not in names:
             continue
-        flag = "schema" if name == "output_schema" else _SINGULAR.get(name, name).replace("_", "-")
+        flag = _FLAGS.get(name, name).replace("_", "-")
         if field.annotation is bool:
             option = click.option(f"--{flag}/--no-{flag}", default=None, help=field.description)
         else:

@@ -19,8 +19,6 @@ from synthyard_synthesis.tables.values import Typed, figures_in, read_value
 
 _QUOTED = Verdict(support="quoted", score=1.0)
 _ADDRESS = re.compile(r" <[^<>]+(?:@| at )[^<>]+>")
-_PERIODS = "hour|day|week|month|quarter|year|annu"
-_PERIOD = re.compile(rf"\b({_PERIODS})")
 _ISO_MONTH = re.compile(r"(\d{4})-(0[1-9]|1[0-2])")
 
 
@@ -44,7 +42,6 @@ def check_cell(
         items = value
     else:
         items = [value if isinstance(value, str) else _spelling(value, typed.unit, passages)]
-    items = [_with_its_rate(item, column, passages) for item in items]
     verdicts = [
         _QUOTED
         if any(_is_cut_from(item, each.quote) for each in passages)
@@ -72,18 +69,6 @@ def _spelling(number: float, unit: str | None, passages: Sequence[Passage]) -> s
                 return figure.text
     digits = f"{Decimal(str(number)).normalize():f}"
     return f"{unit}{digits}" if unit in CURRENCY_SIGNS else f"{digits} {unit or ''}".strip()
-
-
-def _with_its_rate(value: str, column: Column, passages: Sequence[Passage]) -> str:
-    """The rent is "$900" where a passage has "$900 a month", unless it is the weekly rent."""
-    asked = {each.replace("annu", "year") for each in _PERIOD.findall(column.question.lower())}
-    rate = re.compile(
-        rf"{re.escape(value)}(?: ?/ ?| (?:per|an?|each|every) (?:\w+ )??)({_PERIODS})\w*"
-    )
-    for found in filter(None, (rate.search(passage.quote) for passage in passages)):
-        if asked <= {found[1].replace("annu", "year")}:
-            return found[0]
-    return value
 
 
 def _spelled(value: str) -> str:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypedDict
 
-from synthyard_agents import asks_for_overview
+from synthyard_agents import asks_for_overview, terms_in
 from synthyard_langgraph.guided import questions
 from synthyard_langgraph.guided.asking import Asker
 from synthyard_langgraph.guided.finding import Find, Finder
-from synthyard_langgraph.guided.questions import share_in, terms_in
+from synthyard_langgraph.guided.questions import share_in
 
 # Logits of the relevance model. Between the first two, the job's model is asked. A question that
 # no single passage answers scores lower, and so has the third in place of the second.

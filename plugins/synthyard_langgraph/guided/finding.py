@@ -19,9 +19,10 @@ from synthyard_agents import (
     RelevanceModel,
     asks_for_overview,
     is_english,
+    terms_in,
 )
 from synthyard_langgraph.guided.asking import TEXT_BYTES, first_bytes, fitting
-from synthyard_langgraph.guided.questions import is_latin, share_in, terms_in
+from synthyard_langgraph.guided.questions import is_latin, share_in
 
 _Show: TypeAlias = Callable[[Iterable[Passage]], list[str]]
 

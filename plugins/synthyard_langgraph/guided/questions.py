@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
-from synthyard_agents import count_words, search_terms, split_sentences
+from synthyard_agents import count_words, split_sentences, terms_in
 
 MOST_PARTS = 8
 
@@ -30,11 +29,6 @@ _DESCRIPTION = re.compile(r"\b[Tt]he (?:[\w-]+ ){1,4}(?:that|which|where|who|who
 _PRONOUN = re.compile(r"\b(?:it|its|he|his|she|her|they|their|them)\b", re.I)
 _LIST_MARKER = re.compile(r"^\W*(?:\d+[.)]\s*)?")
 _LONG_QUESTION_WORDS = 16
-
-
-@lru_cache(maxsize=4096)
-def terms_in(text: str) -> frozenset[str]:
-    return frozenset(search_terms(text))
 
 
 def share_in(text: str, terms: frozenset[str]) -> float:

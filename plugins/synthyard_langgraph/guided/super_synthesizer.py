@@ -21,11 +21,12 @@ from synthyard_agents import (
     joined_findings,
     run_graph,
     stand_alone,
+    terms_in,
     title_for,
 )
 from synthyard_langgraph.guided.asking import TEXT_BYTES, fitting
 from synthyard_langgraph.guided.guide import Guide
-from synthyard_langgraph.guided.questions import questions_in, share_in, terms_in
+from synthyard_langgraph.guided.questions import questions_in, share_in
 from synthyard_langgraph.guided.writing import cited
 
 _SURVEY_DEPTH = 10

@@ -21,6 +21,7 @@ from synthyard_agents import (
     run_graph,
     split_scoped_question,
     tally_of,
+    terms_in,
     title_for,
     whole_corpus_answer,
     within_words,
@@ -28,7 +29,7 @@ from synthyard_agents import (
 from synthyard_langgraph.guided import questions
 from synthyard_langgraph.guided.choosing import Assignment, assignment
 from synthyard_langgraph.guided.guide import Guide
-from synthyard_langgraph.guided.questions import share_in, terms_in
+from synthyard_langgraph.guided.questions import share_in
 
 _DEFAULT_WORDS = 240
 # The words that one passage is expected to give, and the most passages. A section must fill its

@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from synthyard.plugins import AgentContext
-from synthyard_agents import count_words, escape_markdown, quoted_paragraphs, support_of
+from synthyard_agents import count_words, escape_markdown, quoted_paragraphs, support_of, terms_in
 from synthyard_langgraph.guided.asking import Asker
 from synthyard_langgraph.guided.choosing import Assignment
 from synthyard_langgraph.guided.finding import Finder
-from synthyard_langgraph.guided.questions import share_in, terms_in
+from synthyard_langgraph.guided.questions import share_in
 
 # "John Elway" alone stands in the source whatever was asked, so no check could fail it.
 _FEWEST_WORDS = 3
