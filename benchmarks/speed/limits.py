@@ -16,7 +16,7 @@ from tests.support.models import Rig
 NO_LIMITS = {"max_cost_usd": "none", "token_budget": "none"}
 
 
-def limits(engine, pairs=15):
+def limits(engine, pairs=61):
     """The race's job with its default budget and a batch's limit, in turn with one with neither."""
     kinds = {
         True: ([spec_for("shared-agent", batch="limited")], {"batch_max_cost_usd": 1000}),
