@@ -68,6 +68,8 @@ def _sample(name, wordings, chance):
         else:
             clause = chance.choice(item["clauses"])
             written, answers[key] = values.of(item["value"], [clause])
+            if item["value"] == "clause":
+                clause = answers[key] = values.fill(clause)
             clauses.append((heading, clause.replace("{v}", written)))
     chance.shuffle(clauses)
     clauses = [(heading, values.fill(text).replace("..", ".")) for heading, text in clauses]

@@ -1,5 +1,6 @@
 """Fitting the cell finder's weights, on wordings and articles that no figure is measured on."""
 
+import json
 import random
 from collections import defaultdict
 from unittest.mock import patch
@@ -9,16 +10,25 @@ import numpy as np
 from benchmarks.tables import accuracy, documents
 from synthyard_agents import AnswerModel, Column, RelevanceModel
 from synthyard_agents.tables.candidates import Search
+from synthyard_agents.tables.choosing import entailment_signals, weigh
 from synthyard_agents.tables.document import DocumentText
 from synthyard_agents.tables.vocabulary import topics
 from synthyard_corpus.search.view import open_view
 from synthyard_corpus.snapshots.catalog import current_snapshot
+from synthyard_synthesis.documents.support.meaning import Meaning
 
-KINDS = {"leases": 42, "offers": 18, "studies": 18, "leases_crowded": 24}
+KINDS = {
+    **dict.fromkeys(("leases", "leases_crowded", "leases_plain", "leases_varied"), 18),
+    **dict.fromkeys(("leases_formal", "leases_terse", "grants", "services"), 12),
+    **dict.fromkeys(("offers", "studies"), 12),
+}
 # XQuAD's first articles.
 ARTICLES = 12
-_FOR = ("entry", "label", "near", "relevance", "role_beside", "sure", "words")
-_AGAINST = ("behind", "doubtful", "lacks_topic", "other_topic", "outdone", "passed_over")
+_FOR = ("digits", "entry", "label", "near", "relevance", "role_beside", "sure", "words")
+_AGAINST = (
+    *("behind", "doubtful", "lacks_topic", "other_topic"),
+    *("outdone", "passed_over", "recurring"),
+)
 _PENALTY = 0.2
 _MODULE = '''"""How much each sign counts towards a candidate's being right.
 
@@ -31,16 +41,18 @@ _CASES = (
 # Each sign's weight in each of those cases.
 _SIGNS: dict[str, tuple[float, ...]] = {{
 {rows}}}
-WEIGHTS = {{case: {{k: row[at] for k, row in _SIGNS.items()}} for at, case in enumerate(_CASES)}}'''
+WEIGHTS = {{case: {{k: row[at] for k, row in _SIGNS.items()}} for at, case in enumerate(_CASES)}}
+# For a candidate that the entailment model has read. "earlier" is its logit by the weights above.
+WITH_ENTAILMENT = {again}'''
 
 
 def fit_all(client, folder):
     cells = [*_generated(client), *_xquad(client, folder)]
     relevance, answers = (each.open(client.settings) for each in (RelevanceModel, AnswerModel))
-    return weights_module(cells, relevance, answers)
+    return weights_module(cells, relevance, answers, Meaning.of(client.settings))
 
 
-def weights_module(cells, relevance, answers):
+def weights_module(cells, relevance, answers, meaning):
     """The text of `synthyard_agents/tables/weights.py`."""
     cases = defaultdict(list)
     for models in ((relevance, answers), (relevance, None), (None, None)):
@@ -51,7 +63,17 @@ def weights_module(cells, relevance, answers):
         f'    "{name}": {tuple(each.get(name, 0) for each in fitted.values())},\n'
         for name in sorted({name for each in fitted.values() for name in each})
     )
-    return _MODULE.format(cases="".join(f'    "{c}",\n' for c in fitted), rows="".join(rows))
+    again = json.dumps(fit(list(_read_again(cells, (relevance, answers), meaning, fitted))))
+    listed = "".join(f'    "{case}",\n' for case in fitted)
+    return _MODULE.format(cases=listed, rows="".join(rows), again=again)
+
+
+def _read_again(cells, models, meaning, weights):
+    for document, written, answer, is_right in cells:
+        search = Search(document, column := Column.parse(written), *models)
+        weighed = weigh(search.candidates(), weights[search.case])
+        for place, signals in entailment_signals(weighed, column, meaning):
+            yield signals, is_right(weighed[place].candidate.text, answer)
 
 
 def examples(cells, relevance, answers):

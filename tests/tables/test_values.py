@@ -48,6 +48,12 @@ def test_each_column_needs_a_name_of_its_own(written):
         ("the notice period", "text"),
         ("the Python version", "text"),
         ("who pays the deposit", "text"),
+        ("the bank that holds the deposit", "text"),
+        ("What does the tenant pay for?", "text"),
+        ("What does the tenant owe if the rent is late?", "number"),
+        ("the first day of the term", "date"),
+        ("the day of the week on which bins go out", "text"),
+        ("the method of payment", "text"),
     ],
 )
 def test_the_wording_gives_the_type(question, kind):

@@ -25,6 +25,7 @@ _FAR_BEHIND = 6.0
 _WORDS_WORTH = 6.0
 _LONGEST_READ = 900
 _BESIDE = 25
+_WITHIN = ("within ", "the last ", "the first ", "more than ", "longer than ")
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ class Search:
         return sorted(scored, key=lambda pair: -pair[1] - _WORDS_WORTH * fits[pair[0]])
 
     def candidates(self) -> list[Candidate]:
-        ranked = self.ranked(on_topic=True)
+        # The relevance model can know a statement that has none of the subject's usual words.
+        ranked = self.ranked(on_topic=not self._relevance)
         if self._expected in spans.SORTS:
             fitting = [pair for pair in ranked if self._values_in(pair[0])]
             ranked = list(dict.fromkeys([*fitting[: 2 * _READ], *ranked[:1]]))
@@ -92,9 +94,9 @@ class Search:
     ) -> Iterator[Candidate]:
         """One for each figure or name of the right sort, or else for the answer model's span."""
         values = self._values_in(statement)
-        is_plain = len(values) == 1 and not self._is_particular and self._expected != "name"
-        needs_span = is_worth_reading and not (is_plain or statement.is_entry or self._is_sentence)
+        needs_span = is_worth_reading and not statement.is_entry
         span, margin = self._span(statement) if needs_span else (None, 0.0)
+        span = None if self._is_sentence else span
         shared = self._signals(statement, relevance, best)
         surroundings = {value: self._surroundings(statement, value) for value in values}
         with_role = [value for value, signs in surroundings.items() if signs.get("role_beside")]
@@ -152,8 +154,11 @@ class Search:
                 "role_beside": float(around.own < min(around.other, _BESIDE)),
                 "other_role_beside": float(around.other < min(around.own, _BESIDE)),
             }
+        lead_in = statement.text[: value[0]].lower()
         return {
             "figure": 1.0,
+            "recurring": float(lead_in.endswith(("every ", "each "))),
+            "deadline": float(lead_in.endswith(_WITHIN)),
             "near": math.exp(-around.own / 40),
             "other_topic": float(around.has_other_topic),
             "outdone": float(around.is_outdone),

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
@@ -15,6 +14,7 @@ from synthyard_agents.relevance import RelevanceModel
 from synthyard_agents.tables import spans
 from synthyard_agents.tables.answers import Found
 from synthyard_agents.tables.candidates import Candidate, Search
+from synthyard_agents.tables.choosing import LIKELY, SURELY, Weighed, choose, reweigh, weigh
 from synthyard_agents.tables.document import DocumentText
 from synthyard_agents.tables.fields import field_answer, lacks_field, without_addresses
 from synthyard_agents.tables.matching import terms_of
@@ -31,9 +31,6 @@ from synthyard_synthesis.tables.questions import as_question, as_statement, expe
 T = TypeVar("T")
 
 _BY_WORDS = "Some cells were found by their words alone, which misses rewordings: "
-# A blank is wrong too where there is an answer, so a value needs less than an even chance.
-_LIKELY, _SURELY = 0.35, 0.8
-_CLEAR_LEAD = 1.0
 # A document says what it is about within its first few sentences.
 _OPENING_SENTENCES, _LEAST_WORDS = 12, 7
 _OF_ITSELF = re.compile(
@@ -69,14 +66,9 @@ class CellFinder:
             if expected_by(column) == "gist":
                 found[name] = _gist(document, column)
             else:
-                search = self._search(document, column)
-                own = search.candidates()
-                if expected_by(column) == "anything" and lacks_field(document, column):
-                    # A long text has the field's words somewhere, but seldom means the field.
-                    own = [each for each in own if each.signals["entry"] > 0]
-                offers[name] = own, search.case
+                offers[name] = self._offers(document, column)
         chosen = choose(offers).items()
-        return found | {name: self._typed(rest[name], *best) for name, best in chosen}
+        return found | {name: self._typed(rest[name], best) for name, best in chosen}
 
     def likeliest(
         self, document: DocumentText, column: Column, *, on_topic: bool
@@ -88,6 +80,17 @@ class CellFinder:
         search = Search(document, column, self._relevance if knows_it else None, None)
         return [statement for statement, _ in search.ranked(on_topic=on_topic)]
 
+    def _offers(self, document: DocumentText, column: Column) -> list[Weighed]:
+        search = self._search(document, column)
+        own = search.candidates()
+        if expected_by(column) == "anything" and lacks_field(document, column):
+            # A long text has the field's words somewhere, but seldom means the field.
+            own = [each for each in own if each.signals["entry"] > 0]
+        weighed = weigh(own, WEIGHTS[search.case])
+        if search.case.startswith("answers"):
+            return reweigh(weighed, column, Meaning.of(self._settings))
+        return weighed
+
     def _search(self, document: DocumentText, column: Column) -> Search:
         """With those of the models that are on, and know the language."""
         if not is_english(as_question(column), document.sample):
@@ -97,8 +100,9 @@ class CellFinder:
         self.notice = self.notice or f'{_BY_WORDS}relevance_model is "none".'
         return Search(document, column, None, None)
 
-    def _typed(self, column: Column, chance: float, best: Candidate) -> Found:
-        found = Found.of(best.text, column.type, [best.statement.passage], chance)
+    def _typed(self, column: Column, weighed: Weighed) -> Found:
+        best = weighed.candidate
+        found = Found.of(best.text, column.type, [best.statement.passage], weighed.chance)
         if column.type != ValueType("boolean") or isinstance(found.value, bool):
             return found
         said = self._yes_or_no(best, column)
@@ -110,7 +114,7 @@ class CellFinder:
         if meaning.obstacle(claim, premise := candidate.statement.in_full):
             return None
         yes, no = meaning.judge(premise, claim)
-        return yes > no if max(yes, no) >= _SURELY else None
+        return yes > no if max(yes, no) >= SURELY else None
 
     @cached_property
     def _relevance(self) -> RelevanceModel | None:
@@ -126,29 +130,6 @@ class CellFinder:
         except UnavailableError as error:
             self.notice = f"Some cells were found without one of the small models. {error.cause}"
             return None
-
-
-def choose(
-    offers: Mapping[str, tuple[Sequence[Candidate], str]],
-) -> dict[str, tuple[float, Candidate]]:
-    """Each column's best candidate and its chance, if it is likely enough.
-
-    Words that one column is sure of are not the answer to another that only suspects them.
-    """
-    scored = [(_logit(c, case), name, c) for name, (own, case) in offers.items() for c in own]
-    chosen: dict[str, tuple[float, Candidate]] = {}
-    taken: dict[tuple[int, str], float] = {}
-    for logit, name, candidate in sorted(scored, key=lambda each: -each[0]):
-        words, chance = (candidate.statement.position, candidate.text), 1 / (1 + math.exp(-logit))
-        is_taken = chance < _SURELY and taken.get(words, logit) > logit + _CLEAR_LEAD
-        if name not in chosen and chance >= _LIKELY and not is_taken:
-            chosen[name] = chance, candidate
-            taken.setdefault(words, logit)
-    return chosen
-
-
-def _logit(candidate: Candidate, case: str) -> float:
-    return sum(WEIGHTS[case].get(name, 0) * value for name, value in candidate.signals.items())
 
 
 def from_fields(
@@ -176,4 +157,4 @@ def _opening(document: DocumentText, column: Column) -> list[Statement]:
 
 def _gist(document: DocumentText, column: Column) -> Found | None:
     best = next(iter(_opening(document, column)), None)
-    return Found.of(spans.cut(best.text, None), None, [best.passage], _LIKELY) if best else None
+    return Found.of(spans.cut(best.text, None), None, [best.passage], LIKELY) if best else None

@@ -16,6 +16,8 @@ from synthyard_synthesis.tables.questions import expected_by
 
 # Words with which people ask, and which say nothing of what they ask for.
 _ASKING = frozenset(search_terms("much many long whether name document text say mention stated"))
+_OF_LASTING = GENERAL_TERMS.union(search_terms("last lasts run runs fixed initial month year"))
+_FIGURES = ("money", "share")
 _GENERAL_WEIGHT, _HINT = 0.2, 0.6
 _MOST_WORDS_OF_A_SUBJECT = 2
 _WORD = re.compile(r"\w+")
@@ -49,9 +51,10 @@ class Wording:
         self.expected = expected_by(column)
         self._written = f"{column.name.replace('_', ' ')} {column.question}"
         asked, named = terms_of(column.question), terms_of(column.name)
-        if self.expected == "duration" and GENERAL_TERMS.union(title_terms).issuperset(asked):
+        self._sorts = {self.expected, *(_FIGURES if self.expected == "figure" else ())}
+        if self.expected == "duration" and _OF_LASTING.union(title_terms).issuperset(asked):
             # "How long is the lease?"
-            asked.append("term")
+            asked = [*GENERAL_TERMS.intersection(asked), "term"]
         self._topics = {term: self._topics_of(term) for term in (*asked, *named)}
         self._minor = GENERAL_TERMS | title_terms | self._mere_hints()
         self.asked, self.named = self._weights(asked), self._weights(named)
@@ -59,7 +62,12 @@ class Wording:
     @cached_property
     def key_terms(self) -> set[str]:
         """Those that say most of what is wanted."""
-        return {term for term in self.asked if term not in self._minor} or set(self.asked)
+        asked = {term for term in self.asked if term not in self._minor} or set(self.asked)
+        named = {term for term in self.named if term not in self._minor}
+        # In "deposit: the sum that is held against damage", the name says it best.
+        is_named = any(self._sorts & each.sorts for term in named for each in self._topics[term])
+        is_better = is_named and self._are_known(named) and not self._are_known(asked)
+        return named if is_better else asked
 
     @cached_property
     def style(self) -> str:
@@ -67,7 +75,7 @@ class Wording:
 
         The answer model does well on a particular question, and badly on a bare subject.
         """
-        if 2 * sum(bool(self._topics[term]) for term in self.key_terms) >= len(self.key_terms) > 0:
+        if self._are_known(self.key_terms):
             return "known"
         return "particular" if len(self.key_terms) > _MOST_WORDS_OF_A_SUBJECT else "subject"
 
@@ -124,6 +132,9 @@ class Wording:
             is_outdone=len(values) > 1 and not any(map(is_its, own or hinted)),
         )
 
+    def _are_known(self, terms: set[str]) -> bool:
+        return 2 * sum(bool(self._topics[term]) for term in terms) >= len(terms) > 0
+
     def _own_words(self, text: str) -> tuple[list[Span], list[Span]]:
         """Where the text has the column's key words or their synonyms, and where only hints."""
         keys = self.key_terms | {term for term in self.named if term not in self._minor}
@@ -160,7 +171,7 @@ class Wording:
     @cached_property
     def _rivals(self) -> list[Topic]:
         own = {topic for each in self._topics.values() for topic in each}
-        same_sort = (each for each in topics() if self.expected in each.sorts)
+        same_sort = (each for each in topics() if self._sorts & each.sorts)
         return [
             each
             for each in same_sort
@@ -170,7 +181,7 @@ class Wording:
     def _topics_of(self, term: str) -> list[Topic]:
         """The "end" of a date and of a duration are two topics, so the sort chooses."""
         found = [topic for topic in topics() if term in topic.terms]
-        return [topic for topic in found if self.expected in topic.sorts] or found
+        return [topic for topic in found if self._sorts & topic.sorts] or found
 
     def _found(self, term: str, text: str, terms: frozenset[str]) -> float:
         if term in terms or any(each.synonyms.search(text) for each in self._topics[term]):

@@ -21,7 +21,10 @@ from synthyard_synthesis.tables.values import figures_in
 Span = tuple[int, int]
 
 # The sorts of answer that can be told by their looks.
-SORTS: tuple[Expected, ...] = ("money", "share", "duration", "count", "figure", "date", "name")
+SORTS: tuple[Expected, ...] = (
+    *("money", "share", "duration", "count", "figure", "date"),
+    *("name", "address"),
+)
 
 _DIMENSIONS: dict[str, Expected] = {
     **dict.fromkeys(("dollar", "euro", "pound", "yen", "rupee"), "money"),
@@ -39,7 +42,8 @@ _AS_A_RATE = re.compile(r"\S*\d\S* (?:\w+ )?$|(?:once|twice|times) $")
 _OTHER_MONEY = regex.compile(
     r"(?:\b\p{Lu}{3} ?|\p{Sc} ?|\b(?:Rs|kr)\.? ?)\d(?:[\d.,']*\d)?"
     r"|\d[\d.,']* ?(?:\p{Lu}{3}|pounds?|francs?|kr(?:on[eo]r)?|pesos|rand|zł)\b"
-    r"|\b[\w()]+ (?:month|week)(?:s|['’]s|s['’])? (?:of )?(?:rent|salary|pay)\b"
+    r"|\b(?!last|first|next|each|the)[\w()]+ (?:month|week)(?:s|['’]s|s['’])?"
+    r" (?:of )?(?:rent|salary|pay)\b"
 )
 _BARE_SUM = regex.compile(
     r"(?<=(?:^|\b(?:is|of|be|at|pays?|costs?|to) ))\d[\d.,]*\d"
@@ -54,6 +58,13 @@ _NAME = regex.compile(
     r"(?: (?:(?:&|of|de|van|von|der|da|la|al|bin) )*(?:\p{Lu}\. )*\p{Lu}[\w'’-]*\w)*"
     r"(?:, (?:Inc|LLC|Ltd)\b)?"
 )
+# "12 Mill Lane, Ashford" and "Bahnhofstraße 4, 80331 München".
+_ADDRESS = regex.compile(
+    r"(?:\b(?:Flat|Unit|Suite|Apartment|Apt\.?) \w+, )?"
+    r"(?:(?<![\d,.:\p{Sc}])\b\d{1,5}[A-Za-z]?,? (?P<words>\p{Lu}[\w'’-]*(?: \p{Lu}[\w'’-]*)+)"
+    r"|(?P<words>\b\p{Lu}[\w'’-]*(?: \p{Lu}[\w'’-]*)*) \d{1,4}[a-z]?(?=, \d{4,5} \p{Lu}))"
+    r"(?:,(?: (?:\p{Lu}[\w'’-]*|\d[\dA-Z-]+\b))+){0,3}"
+)
 _FIRST_WORD = re.compile(r"\S+ ?")
 _WORD = regex.compile(r"(?:[\p{Latin}\d]|(?<=\d)[.,](?=\d))+")
 _LONGEST_QUOTE = 300
@@ -66,6 +77,8 @@ def values_of(text: str, expected: Expected) -> list[Span]:
         return []
     if expected == "name":
         return list(_names(text))
+    if expected == "address":
+        return _addresses(text)
     found = [place for each in figures_in(text) if (place := _place(text, each, expected))]
     if expected in ("duration", "figure"):
         spelled = [each.span() for each in _DURATION.finditer(text) if not _is_rate(each)]
@@ -84,16 +97,29 @@ def _is_rate(duration: re.Match[str]) -> bool:
     return duration[0].startswith("a ") and bool(_AS_A_RATE.search(before))
 
 
+def _addresses(text: str) -> list[Span]:
+    found = _ADDRESS.finditer(text)
+    return [each.span() for each in found if each["words"].split()[0].lower() not in MONTHS]
+
+
 def _names(text: str) -> Iterator[Span]:
     """Contracts write their parties' roles with capitals too, and those are no names."""
+    addresses = _addresses(text)
     for found in _NAME.finditer(text):
         start, end = found.span()
+        if any(overlap((start, end), each) for each in addresses):
+            continue
         while (word := _FIRST_WORD.match(text, start, end)) and _is_common(word[0]):
             start = word.end()
         is_one_word = " " not in text[start:end]
         follows_article = text[:start].lower().endswith(("the ", "this ", '"', "“"))
         is_other = text[start:end].lower() in (*MONTHS, *CURRENCY_SIGNS)
-        if start < end and not (is_one_word and (follows_article or is_other or not start)):
+        # As in "TO HAVE AND TO HOLD the premises".
+        is_other |= found[0].isupper() and start > found.start()
+        if start >= end or (is_one_word and (follows_article or is_other or not start)):
+            continue
+        # As in "the Demised Premises".
+        if not (follows_article and _is_common(text[start:end].split()[-1])):
             yield start, end
 
 
@@ -125,8 +151,7 @@ def overlap(first: Span, second: Span) -> bool:
 def widened(text: str, value: Span, span: Span | None, expected: Expected) -> str:
     """A figure or a name, with the words that belong to it. `span` is the answer model's."""
     start, end = value
-    if span and expected in ("date", "name") and len(values_of(text[slice(*span)], expected)) > 1:
-        # A range of dates, or a list of people.
+    if span and expected in ("date", "name") and _is_a_series(text[slice(*span)], expected):
         return cut(text, (min(start, span[0]), max(end, span[1])))
     # An amount that is "per week" says so, or it would pass for a monthly one.
     if rate := _PER.match(text, end):
@@ -134,6 +159,12 @@ def widened(text: str, value: Span, span: Span | None, expected: Expected) -> st
     if bound := _BOUND.search(text, 0, start):
         start = bound.start()
     return text[start:end]
+
+
+def _is_a_series(text: str, expected: Expected) -> bool:
+    """A range of dates, or a list of people."""
+    gaps = [text[a[1] : b[0]] for a, b in pairwise(values_of(text, expected))]
+    return bool(gaps) and all(len(gap.split()) <= 2 for gap in gaps)
 
 
 def cut(text: str, span: Span | None) -> str:

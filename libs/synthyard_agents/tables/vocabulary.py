@@ -18,19 +18,21 @@ _TOPICS = """
 money: rent rental > per_month a_month each_month every_month monthly month pcm
 money: deposit bond > security secure refundable damage guarantee escrow surety
 money: late overdue arrears delinquent past_due still_owing > missed not_received \
-unpaid_rent grace behind
+unpaid_rent grace behind delay tardy on_time punctual remains_unpaid due_date
 money share: increase escalation uplift rise raise go_up review > adjust indexed
 money: pet animal dog cat
-money: park garage carport vehicle
+money: park garage carport vehicle car > stall bay
 money: storage locker
 money: salary wage compensation remuneration earn > base_pay per_annum a_year per_year yearly
 money: bonus > one-time
 money: insurance liability coverage
+money: mortgage loan
+money: credit refund
 money: application administration administrative
 money: key lockout remote fob
 money: cleaning
 money: repair maintenance
-money: utilities electricity water internet
+money: utilities electricity electric water internet heating
 money: bounced dishonored dishonoured returned_check returned_unpaid insufficient_funds
 money: expenses reimburse allowance
 money share: discount rebate > deduct reduction
@@ -40,7 +42,7 @@ money: price worth > valued total consideration
 money: early_termination break_fee cancellation
 duration: notice > notify inform warning in_advance ahead beforehand
 duration: term duration length > lasts runs fixed_period initial_period period_of let_for \
-period in_force valid_for letting tenancy_of lease_of is_for
+period in_force full_force valid_for letting tenancy_of lease_of is_for
 duration: entry enter inspect access visit
 duration: guest visitor absence
 duration: renew renewal extend extension
@@ -54,9 +56,10 @@ date: start begin commence commencement effective > take_effect first_day move-i
 possession occupancy from open
 date: end expire expiry expiration terminate termination > last_day vacate until through #_to
 date: sign signature executed dated entered_into made_on
+date: inspect examine view service repair replace
 date: deliver delivery shipment ship
 name: tenant lessee renter resident occupier occupant > lets leases rents rent_to let_to lease_to
-name: landlord lessor owner > from
+name: landlord lessor owner > from own
 name: seller supplier vendor > from
 name: buyer purchaser customer client
 name: employer > company
@@ -72,7 +75,7 @@ share figure: dropout attrition withdrew withdraw > lost_to
 -: annual annually yearly year annum
 -: fee charge penalty surcharge fine > cost incur owe additional extra
 -: allowed permitted > may welcome prohibited forbidden
--: address located location situated > premises known_as street road avenue lane
+-: address located location situated > rental_unit premises known_as street road avenue lane
 -: governing governed jurisdiction > applies under
 -: country nation setting > conducted took_place
 -: law jurisdiction

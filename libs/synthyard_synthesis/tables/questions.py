@@ -17,6 +17,7 @@ Expected = Literal[
     "figure",
     "date",
     "name",
+    "address",
     "clause",
     "gist",
     "anything",
@@ -27,26 +28,43 @@ _YES_NO = re.compile(rf"(?:(?P<verb>{_VERBS})|whether|if) (?P<rest>.+?)\??$", re
 _ASKING = re.compile(r"\b(?:who|whom|whose|what|which|when|where|why|how)\b", re.IGNORECASE)
 # The noun that a phrase is about comes before these: "the date of the rent review" is a date.
 _AFTER_HEAD = re.compile(
-    r" (?:of|for|in|on|at|to|by|per|that|which|when|if|before|after|from|under|with|the"
-    rf"|\w+[^e]ed|paid|due|payable|{_VERBS})\b.*|[?.,(].*"
+    r" (?:of|for|in|on|at|to|by|per|that|which|who|when|if|before|after|from|under|with|the"
+    rf"|as|within|against|during|each|between|we|they|you|{_VERBS})\b.*|[?.,(].*"
 )
+_PARTICIPLES = re.compile(
+    r"(?: (?:\w+[^e]ed|paid|held|given|kept|due|payable|being|responsible))+$"
+)
+_NAME_OF_SOMEONE = re.compile(
+    r"name of (?:the |each )?(?:\w+ )?(?:person|people|individual|party|company|firm|business)\b"
+)
+_WHAT_FOR = re.compile(r"what .* for\W*")
+_NO_STREET = re.compile(r"\b(?:e-?mail|mail|web|ip|mac|url|wallet|memory|network) address")
 _OPENING = re.compile(rf"^(?:what|which)(?:'s| (?:{_VERBS}))? ")
 _NAME_OF = re.compile(r"\b(?:the )?(?:full )?name of |(?:['’]s)? (?:full )?name\b")
 _LENGTH_OF_TIME = re.compile(
     r"length of (?:the )?(?:lease|tenancy|term|contract|agreement|stay|notice|follow)"
-    r"|(?:lease|tenancy|term|contract) length"
+    r"|(?:lease|tenancy|term|contract) length|\bin (?:hours|days|weeks|months|years)\W*$"
+    r"|^(?:the )?(?:time|days|weeks|months) (?:allowed|given|needed|required|taken)\b"
 )
 _BY_OPENING: dict[Expected, re.Pattern[str]] = {
     "duration": re.compile(
-        r"(?:for )?how (?:long|much (?:notice|time)"
+        r"(?:for )?how (?:long|soon|quickly|far (?:ahead|in advance)|much (?:notice|time)"
         r"|many (?:second|minute|hour|day|week|month|year)s)\b"
     ),
     "count": re.compile(r"how many\b|(?:what is )?(?:the )?(?:\w+ )?number of\b"),
     "share": re.compile(r"(?:what|which) (?:percent|percentage)\b"),
     "figure": re.compile(r"by how much\b"),
-    "money": re.compile(r"how much\b"),
-    "date": re.compile(r"(?:by |until |since )?when\b|(?:in|on) wh(?:at|ich) (?:year|date)\b"),
-    "name": re.compile(r"who(?:m|se)?\b"),
+    "money": re.compile(
+        r"how much\b|what (?:(?:does|do|will|must) )?(?:the|an?|it) (?:\w+ ){0,3}?"
+        r"(?:owe|pay|cost|charge)s?\b"
+    ),
+    "date": re.compile(
+        r"(?:by |until |since |from )?when\b|(?:in|on|by|from) wh(?:at|ich) (?:year|date|day)\b"
+        r"|(?:the )?(?:(?:first|last|final) day\b|day (?:the|on which|when) )"
+    ),
+    "name": re.compile(
+        r"who(?:m|se)?\b|wh(?:at|ich) (?:company|firm|organi[sz]ation|institution|person)\b(?!['’])"
+    ),
     "gist": re.compile(
         r"what (?:is |does )?(?:it|(?:the|this) \w+) (?:is )?"
         r"(?:about|(?:propose|describe|cover|argue|introduce|do)e?s?)\W*$"
@@ -57,14 +75,17 @@ _BY_OPENING: dict[Expected, re.Pattern[str]] = {
 }
 _NOUNS: dict[Expected, str] = {
     "money": "rent deposit fee price cost amount salary pay wage charge premium revenue budget "
-    "penalty fine bonus sum deductible income profit",
+    "penalty fine bonus sum deductible income profit payment",
     "share": "percentage percent",
     "duration": "duration period term notice",
     "date": "date deadline year",
     "count": "number count",
-    "figure": "size length rate age area",
+    "figure": "size length rate age area increase rise uplift escalation",
     "name": "author tenant lessee renter landlord lessor owner seller supplier vendor buyer "
-    "purchaser customer client employer employee manager supervisor guarantor funder sponsor",
+    "purchaser customer client employer employee manager supervisor guarantor funder sponsor "
+    "person individual company firm organization organisation institution contractor consultant "
+    "recipient grantee investigator researcher",
+    "address": "address",
     "clause": "policy rule clause provision restriction conclusion finding recommendation "
     "pet animal smoking subletting parking utilities",
     "gist": "summary topic gist proposal abstract overview",
@@ -88,13 +109,18 @@ def expected_by(column: Column) -> Expected:
         return "yes_no"
     if kind == "date":
         return "date"
+    if _WHAT_FOR.fullmatch(question):
+        return "anything"
     for expected, opening in _BY_OPENING.items():
         if opening.match(question):
             return expected
     if _LENGTH_OF_TIME.search(question):
         return "duration"
-    head = _AFTER_HEAD.sub("", _OPENING.sub("", _NAME_OF.sub("", question))).rpartition(" ")[2]
-    is_phrase = not _ASKING.search(_OPENING.sub("", question))
+    if _NAME_OF_SOMEONE.search(question):
+        return "name"
+    phrase = _AFTER_HEAD.sub("", _OPENING.sub("", _NAME_OF.sub("", question)))
+    head = _PARTICIPLES.sub("", phrase).rpartition(" ")[2]
+    is_phrase = not (_ASKING.search(phrase) or _NO_STREET.search(phrase))
     for expected, nouns in _NOUNS.items():
         if is_phrase and {head, head.removesuffix("s")} & {*nouns.split()}:
             return expected
