@@ -13,6 +13,8 @@ _RARE_ENCODINGS = (
     *("cp857", "cp860", "cp861", "cp862", "cp863", "cp864", "cp865", "cp869"),
 )
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
+# Windows' € and £ beside a figure. The detector would take them for letters of another language.
+_CURRENCY_SIGN = re.compile(rb"(?<![\x80-\xffA-Za-z])[\x80\xa3](?![\x80-\xffA-Za-z\0])")
 _LINE_ENDING = re.compile(r"\r\r?\n|[\r\x85]")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\uffff\ud800-\udfff]")
 
@@ -34,7 +36,7 @@ def detect_encoding(data: bytes) -> tuple[str | None, float]:
     import chardet
 
     found = chardet.detect(
-        re.sub(_COLOUR_CODE.pattern.encode(), b"", data),
+        _CURRENCY_SIGN.sub(b"$", re.sub(_COLOUR_CODE.pattern.encode(), b"", data)),
         # Without this, UTF-8 that first shows late in a file would be garbled.
         max_bytes=len(data) or 1,
         prefer_superset=True,

@@ -122,7 +122,7 @@ def read_file(name: str, data: bytes, options: ReadOptions) -> ReadResult:
 
 
 def _encoding_doubts(data: bytes) -> list[str]:
-    """A file with few letters beyond ASCII gives little to go on: its £ may be read as Ł."""
+    """A file with few letters beyond ASCII gives little to go on: its è may be read as č."""
     encoding, confidence = detect_encoding(data)
     if confidence >= _SURE_ENCODING or encoding == "Windows-1252":
         return []
