@@ -52,7 +52,7 @@ _OWN_DOCUMENT = regex.compile(
 _BROKEN_START = regex.compile(r"\p{Ll}+\b|[•◦▪‣)\],;:]")
 _APPARATUS = regex.compile(
     r"\b(?:Fig(?:ure|s)?\.?|Table|Tab\.|Section|Eq(?:uation|n)?\.?) ?\(?S?\d|©|https?://|\bdoi:"
-    r"|\{[%{]|\]\(|</\w+>"
+    r"|\{[%{]|\]\(|</\w+>|\b[Ss]ee (?:also )?\[\d"
 )
 _ENDS_AS_SENTENCE = regex.compile(r"[\p{Sentence_Terminal}…\p{Thai}\p{Lao}][\P{L}]{0,24}$")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"

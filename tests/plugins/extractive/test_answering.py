@@ -167,6 +167,20 @@ def test_a_numbered_document_is_found_although_its_text_never_names_it(client, t
     assert {each.document_id for each in document.citations.values()} == set(memos)
 
 
+def test_documents_are_compared_by_what_their_abstracts_propose(client, tmp_path):
+    aims = ["This memo proposes to move the gates.", "This memo proposes to serve food at noon."]
+    background = "The site opened in May. It has grown since that time. Many staff work there now."
+    memos = {
+        f"{number}.md": f"# Memo {number} – {title}\n\n## Abstract\n\n{background} {aim}\n\n"
+        f"## Objections\n\nSome staff dislike {title.lower()}, and differ on {title.lower()}."
+        for number, title, aim in zip((17, 18), ("Bike Sheds", "Hot Lunches"), aims, strict=True)
+    }
+    client.ingest(write_files(tmp_path / "docs", memos), corpus="own")
+    question = "How do bike sheds differ from hot lunches?"
+    document = client.run(JobSpec(question=question, corpus="own"))
+    assert [sentence.text for sentence in document.sentences] == aims
+
+
 def test_a_sentence_that_announces_a_list_brings_it(ask):
     items = ["A passport", "Two photographs", "The fee"]
     guide = "An application for a visa needs:\n\n" + "\n\n".join(items)
