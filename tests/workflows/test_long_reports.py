@@ -129,6 +129,7 @@ def test_the_guided_provider_writes_a_report(bench):
     bench.standin.script = restates
     status = report(bench, provider="langgraph-guided", scopes=RIVERS)
     assert_is_a_report(bench.document(status), 3000, 4000)
+    assert len(bench.requests) <= 2 * len(RIVERS) + 1
 
 
 def test_a_report_that_follows_up_keeps_the_filters_in_every_section(bench):

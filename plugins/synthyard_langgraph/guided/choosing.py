@@ -61,7 +61,7 @@ class Chooser:
         """A report's section takes every find that helps, however far behind the best it is."""
         chosen: list[Assignment] = []
         for find in finds:
-            if len(chosen) < most and await self._helps(question, [find], _MAY_HELP):
+            if len(chosen) < most and await self._helps(question, [find], _MAY_HELP, asks=False):
                 chosen.append(assignment(question, [find]))
         return chosen
 
@@ -118,7 +118,10 @@ class Chooser:
                 refusals += 1
         return chosen
 
-    async def _helps(self, question: str, finds: Sequence[Find], floor: float) -> bool:
+    async def _helps(
+        self, question: str, finds: Sequence[Find], floor: float, *, asks: bool = True
+    ) -> bool:
+        """Unless it `asks`, words decide where the job's model would."""
         score = finds[0]["score"]
         if score is not None and not floor <= score < _SURELY_HELPS:
             return score >= _SURELY_HELPS
@@ -128,7 +131,7 @@ class Chooser:
             return False
         if share >= _ALL_WORDS and score is None:
             return True
-        said = await self._asker.helps(text, question)
+        said = await self._asker.helps(text, question) if asks else None
         return share >= _MOST_WORDS if said is None else said
 
 

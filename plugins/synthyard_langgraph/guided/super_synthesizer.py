@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import zip_longest
 from typing import Any, ClassVar, TypedDict
 
 from langgraph.graph import START, StateGraph
@@ -15,6 +16,7 @@ from synthyard.plugins import AgentContext
 from synthyard_agents import (
     FEWEST_SCOPES,
     Finding,
+    Passage,
     SuperState,
     cited_fact_ids,
     count_words,
@@ -25,11 +27,12 @@ from synthyard_agents import (
     title_for,
 )
 from synthyard_langgraph.guided.asking import TEXT_BYTES, fitting
+from synthyard_langgraph.guided.finding import Find
 from synthyard_langgraph.guided.guide import Guide
 from synthyard_langgraph.guided.questions import questions_in, share_in
 from synthyard_langgraph.guided.writing import cited
 
-_SURVEY_DEPTH = 10
+_SURVEY_DEPTH, _SURVEYED = 30, 10
 _FACTS_SURVEYED, _FACTS_SUMMARISED = 2, 2
 # A scope with fewer of its terms in the survey or the question is about something else.
 _ON_SUBJECT = 0.6
@@ -67,13 +70,22 @@ async def _plan(state: Work, runtime: Runtime[Guide]) -> Work:
     count = task.scope_count or FEWEST_SCOPES
     scopes = questions_in(question)
     if len(scopes) < count:
-        survey = guide.finder.text_of(find["fact_ids"][:_FACTS_SURVEYED] for find in finds)
+        surveyed = _by_turns(finds, guide.finder.shown)[:_SURVEYED]
+        survey = guide.finder.text_of(find["fact_ids"][:_FACTS_SURVEYED] for find in surveyed)
         known = terms_in(survey) | terms_in(question)
         proposed = await guide.asker.plan(survey, question, count)
         on_subject = [each for each in proposed if share_in(each, known) >= _ON_SUBJECT]
         scopes = [*(scopes if len(scopes) > 1 else ()), *on_subject]
     markdown = "\n".join(f"- {scope}" for scope in scopes)
     return Work(output={"markdown": markdown, "gaps": guide.finder.gaps, "question": question})
+
+
+def _by_turns(finds: Sequence[Find], shown: Mapping[str, Passage]) -> list[Find]:
+    """Each document's best comes first, or one long document would set every scope."""
+    by_document: dict[str, list[Find]] = {}
+    for find in finds:
+        by_document.setdefault(shown[find["fact_ids"][0]].document_id, []).append(find)
+    return [find for turn in zip_longest(*by_document.values()) for find in turn if find]
 
 
 async def _combine(state: Work, runtime: Runtime[Guide]) -> Work:

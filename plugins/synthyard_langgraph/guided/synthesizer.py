@@ -35,6 +35,8 @@ _DEFAULT_WORDS = 240
 # The words that one passage is expected to give, and the most passages. A section must fill its
 # words, and an answer must stay within them.
 _FOR_AN_ANSWER, _FOR_A_SECTION = (60, 20), (35, 40)
+# A section's other passages are quoted. On a CPU, a call for each would make a report take hours.
+_WRITTEN_IN_A_SECTION = 2
 _SEARCH_DEPTH = 6
 # The share of the question's terms that its parts must keep, and of theirs that must be its own.
 _FAITHFUL_SPLIT = 0.75
@@ -157,7 +159,9 @@ def _query(part: str, state: Research) -> str:
 
 async def _write(state: Research, runtime: Runtime[Guide]) -> Research:
     task, *later = state["assignments"]
-    paragraphs = await runtime.context.writer.paragraphs(task)
+    writer = runtime.context.writer
+    is_led = state["is_section"] and len(state["written"]) >= _WRITTEN_IN_A_SECTION
+    paragraphs = await (writer.quotes if is_led else writer.paragraphs)(task)
     written = Written(question=task["question"], paragraphs=paragraphs, is_sure=task["is_sure"])
     return Research(assignments=later, written=[written] if paragraphs else [])
 

@@ -70,6 +70,14 @@ class Writer:
         replaced = [each for each in failed if each not in cited]
         return self._joined(passed, replaced if passed else [*best, *replaced], fact_ids)
 
+    async def quotes(self, task: Assignment) -> list[str]:
+        """The passages' best sentences, with no call to the model."""
+        fact_ids = list(dict.fromkeys(each for ids in task["passages"] for each in ids))
+        best = await self._finder.best_facts(task["question"], fact_ids)
+        # One that ends in a colon announces a list or some code, which would be missing.
+        whole = [each for each in best if not self._shown[each].quote.endswith((":", "："))]
+        return self._joined({}, whole[:_MOST_SOURCES], fact_ids)
+
     async def checked(
         self,
         sentences: Sequence[str],

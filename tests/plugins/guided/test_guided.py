@@ -132,6 +132,14 @@ def test_a_super_job_plans_scopes_and_puts_a_checked_summary_above_them(bench, m
     assert WHY_CLOSED in document.markdown and "1802" not in document.markdown
 
 
+def test_one_long_document_does_not_fill_the_survey(bench):
+    parts = (f"## Part {n}\n\nThe harbour crane number {n} lifts cargo." for n in range(20))
+    files = {"cranes.md": "\n\n".join(parts), "tugs.md": "Two tugs serve the harbour at night."}
+    bench.client.ingest_bytes({name: text.encode() for name, text in files.items()}, corpus="port")
+    run(bench, "Explain the harbour cranes' cargo.", corpus="port", task="super_synthesizer")
+    assert files["tugs.md"] in bench.requests[0].turns[0].text
+
+
 def test_a_fact_that_adds_nothing_to_the_question_is_not_quoted(bench, model):
     model.replies = {ANSWER: "The dam on the Wend River was closed in 2019 for spillway cracks."}
     assert texts(bench, run(bench, "Name the year in which the Harlow Dam closed.")) == [WHY_CLOSED]
