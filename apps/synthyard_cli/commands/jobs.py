@@ -79,7 +79,7 @@ def _subject(job: JobStatus) -> str:
 
 
 def cost_of(job: JobStatus) -> str:
-    return "~" * job.cost_is_estimate + dollars(job.cost_usd)
+    return "~" * (job.cost_is_estimate and job.cost_usd is not None) + dollars(job.cost_usd)
 
 
 @click.command(epilog="Example: synthyard status 3f9c2a7be1d04c55")

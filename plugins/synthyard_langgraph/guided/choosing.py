@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypedDict
 
+import regex
+
 from synthyard_agents import asks_for_overview, terms_in
 from synthyard_langgraph.guided import questions
 from synthyard_langgraph.guided.asking import Asker
@@ -24,6 +26,8 @@ _NO_ANSWER = -5.0
 _CLEAR_LEAD = 5.0
 _MOST_REFUSALS = 2
 _MOST_TOGETHER = 3
+# A whole sentence, and so no field, line of code or item of a list.
+_PROSE = regex.compile(r"(?s)[\p{Lu}\p{Lo}\"“(].{15,}\p{Sentence_Terminal}[\"”')]*")
 
 
 class Assignment(TypedDict):
@@ -56,14 +60,27 @@ class Chooser:
         return await self._for_broad_question(question, finds, most)
 
     async def for_section(
-        self, question: str, finds: Sequence[Find], most: int
+        self, subject: str, question: str, finds: Sequence[Find], most: int
     ) -> list[Assignment]:
-        """A report's section takes every find that helps, however far behind the best it is."""
+        """The prose of every find that helps and is on the whole report's `subject`."""
+        on_subject = {
+            find["fact_ids"][0]
+            for find in await self._finder.ranked(subject, finds)
+            if find["score"] is None or find["score"] >= _MAY_HELP
+        }
         chosen: list[Assignment] = []
-        for find in finds:
-            if len(chosen) < most and await self._helps(question, [find], _MAY_HELP, asks=False):
-                chosen.append(assignment(question, [find]))
-        return chosen
+        for find in (find for find in finds if find["fact_ids"][0] in on_subject):
+            prose = [f for f in find["fact_ids"] if _PROSE.fullmatch(self._finder.shown[f].quote)]
+            if prose and await self._helps(question, [find], _MAY_HELP, asks=False):
+                chosen.append(assignment(question, [{**find, "fact_ids": prose}]))
+        return self._in_reading_order(chosen[:most])
+
+    def _in_reading_order(self, tasks: Sequence[Assignment]) -> list[Assignment]:
+        """The best document first, and each one's passages as they stand in it."""
+        firsts = [self._finder.shown[task["passages"][0][0]] for task in tasks]
+        documents = [each.document_id for each in firsts]
+        places = [(documents.index(each.document_id), each.start or 0) for each in firsts]
+        return [tasks[at] for at in sorted(range(len(tasks)), key=places.__getitem__)]
 
     async def _for_fact(self, question: str, finds: Sequence[Find]) -> list[Assignment]:
         hops = questions.may_need_two_passages(question)

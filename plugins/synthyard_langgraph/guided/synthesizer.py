@@ -133,8 +133,10 @@ async def _search(state: Research, runtime: Runtime[Guide]) -> Research:
     finds = await finder.search(_query(part, state), max(_SEARCH_DEPTH, 2 * most))
     finds = await finder.ranked(part, finds)
     chooser = runtime.context.chooser
-    choose = chooser.for_section if state["is_section"] else chooser.assignments
-    assignments = await choose(part, finds, most)
+    if state["is_section"]:
+        assignments = await chooser.for_section(state["wider_question"] or part, part, finds, most)
+    else:
+        assignments = await chooser.assignments(part, finds, most)
     # The user asked for the start nodes, so their facts are not judged.
     for node in state["start_nodes"]:
         about = await finder.ranked(part, await finder.read_node(node, part))
@@ -162,6 +164,8 @@ async def _write(state: Research, runtime: Runtime[Guide]) -> Research:
     writer = runtime.context.writer
     is_led = state["is_section"] and len(state["written"]) >= _WRITTEN_IN_A_SECTION
     paragraphs = await (writer.quotes if is_led else writer.paragraphs)(task)
+    if paragraphs and state["is_section"]:
+        paragraphs.insert(0, writer.heading(task))
     written = Written(question=task["question"], paragraphs=paragraphs, is_sure=task["is_sure"])
     return Research(assignments=later, written=[written] if paragraphs else [])
 

@@ -27,6 +27,10 @@ _DECLINES = re.compile(
     r"|\bnot (?:\w+ )?(?:mentioned|provided|specified|stated|given) in the\b",
     re.IGNORECASE,
 )
+_LEANS = re.compile(
+    r"(?:It|They|These|Those|That|Such|Th(?:is|us)(?! [A-Z]| (?:proposal|paper|report|study))"
+    r"|However|But|Also|Instead|Moreover|Second|Third|In (?:fact|the (?:former|latter)))\b"
+)
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _THE_TEXT = re.compile(r"\bthe (?:text|question)\b", re.IGNORECASE)
 # The check can't tell whether a "Yes" or a "No" is right, so that goes too.
@@ -71,12 +75,19 @@ class Writer:
         return self._joined(passed, replaced if passed else [*best, *replaced], fact_ids)
 
     async def quotes(self, task: Assignment) -> list[str]:
-        """The passages' best sentences, with no call to the model."""
+        """The best sentence that can stand alone and those after it, with no call to the model."""
         fact_ids = list(dict.fromkeys(each for ids in task["passages"] for each in ids))
-        best = await self._finder.best_facts(task["question"], fact_ids)
-        # One that ends in a colon announces a list or some code, which would be missing.
-        whole = [each for each in best if not self._shown[each].quote.endswith((":", "："))]
-        return self._joined({}, whole[:_MOST_SOURCES], fact_ids)
+        openers = [each for each in fact_ids if not _LEANS.match(self._shown[each].quote)]
+        if not (best := await self._finder.best_facts(task["question"], openers)):
+            return []
+        start = fact_ids.index(best[0])
+        return self._joined({}, fact_ids[start : start + _MOST_SOURCES], fact_ids)
+
+    def heading(self, task: Assignment) -> str:
+        """Without it, a reader can't tell whose "this proposal" it is, or that it was rejected."""
+        passage = self._shown[task["passages"][0][0]]
+        section = (passage.heading or "").removeprefix(passage.title).strip(" /")
+        return f"### {escape_markdown(': '.join(filter(None, [passage.title, section])))}"
 
     async def checked(
         self,
@@ -151,11 +162,16 @@ class Writer:
         unsaid = {f for f in quoted if share_in(self._shown[f].quote, said) < _REPEATS_FACT}
         quotes = quoted_paragraphs(sorted(unsaid, key=order.index), self._shown)
         prose = " ".join(cited(sentence, sources) for sentence, sources in passed.items())
-        return [*filter(None, [prose]), *(f"> {quote}" for quote in quotes)]
+        return [*filter(None, [prose]), *map(_set_off, quotes)]
 
 
 def cited(sentence: str, fact_ids: Sequence[str]) -> str:
     return f"{escape_markdown(sentence)} {''.join(f'[{each}]' for each in fact_ids)}"
+
+
+def _set_off(quote: str) -> str:
+    """A block of code is set off already, and a mark before its fence would break it."""
+    return quote if "\n" in quote else f"> {quote}"
 
 
 def _plain(sentence: str) -> str:

@@ -132,6 +132,15 @@ def test_a_super_job_plans_scopes_and_puts_a_checked_summary_above_them(bench, m
     assert WHY_CLOSED in document.markdown and "1802" not in document.markdown
 
 
+def test_quoted_code_stays_a_whole_block(bench, model):
+    code = "with open_gate(level=3) as gate:\n    gate.close(after=10)"
+    text = f"# Gates\n\n```\n{code}\n```\n"
+    bench.client.ingest_bytes({"gates.md": text.encode()}, corpus="code")
+    model.replies = {"Text:": Reply("")}
+    document = bench.document(run(bench, "Explain open_gate and gate.close.", corpus="code"))
+    assert [(each.support, each.text) for each in document.sentences] == [("quoted", code)]
+
+
 def test_one_long_document_does_not_fill_the_survey(bench):
     parts = (f"## Part {n}\n\nThe harbour crane number {n} lifts cargo." for n in range(20))
     files = {"cranes.md": "\n\n".join(parts), "tugs.md": "Two tugs serve the harbour at night."}
