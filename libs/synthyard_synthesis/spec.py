@@ -38,7 +38,7 @@ DEFAULT_SUPER_EXPLORATION_BUDGET = 100
 MAX_QUESTION_LENGTH = 20_000
 # The key of a job's params that holds its limits as they were given, before any default.
 REQUESTED_LIMITS = "requested_limits"
-NOT_FOR_TABLES = ("sources", "follow_up", "judge_model", "max_words", "start_nodes")
+_NOT_FOR_TABLES = ("sources", "follow_up", "judge_model", "max_words", "start_nodes")
 
 
 def _printable(name: str) -> str:
@@ -221,7 +221,7 @@ class JobSpec(BaseModel):
             raise ValueError("scopes, scope_count and syntheses need the task super_synthesizer")
         if (self.task == "tabulator") != bool(self.columns):
             raise ValueError("a table needs both the task tabulator and at least one column")
-        if self.columns and (extra := [name for name in NOT_FOR_TABLES if getattr(self, name)]):
+        if self.columns and (extra := [name for name in _NOT_FOR_TABLES if getattr(self, name)]):
             raise ValueError(f"{extra[0]} doesn't apply to a table; leave it out")
         if self.task != "synthesizer" and self.output_schema is not None:
             raise ValueError("a schema needs the task synthesizer")

@@ -9,13 +9,12 @@ from typing import Any
 
 from synthyard import InputError
 from synthyard.plugins import AgentContext
-from synthyard_agents import CorpusView, Excerpt, Lookups, asks_for_overview
+from synthyard_agents import CorpusView, Excerpt, Lookups, asks_for_overview, terms_in
 from synthyard_extractive.finds import (
     Find,
     coverage,
     merged,
     runs_of,
-    terms_in,
     terms_of,
     weakened,
 )

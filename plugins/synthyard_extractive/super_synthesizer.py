@@ -22,6 +22,7 @@ from synthyard_agents import (
     cited_fact_ids,
     run_graph,
     stand_alone,
+    terms_in,
     title_for,
 )
 from synthyard_extractive.answering import Answer, judge_question
@@ -32,7 +33,6 @@ from synthyard_extractive.finds import (
     coverage,
     merged,
     runs_of,
-    terms_in,
     terms_of,
     weakened,
     weigh_terms,

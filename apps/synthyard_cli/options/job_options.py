@@ -11,7 +11,6 @@ import click
 
 from synthyard import JobSpec
 from synthyard_base.errors import InputError
-from synthyard_synthesis.spec import NOT_FOR_TABLES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -42,9 +41,9 @@ _OF_WORKFLOWS = (
     "webhook",
 )
 _NOT_OF_TABLES = {
-    *NOT_FOR_TABLES,
-    *("question", "task", "output_schema", "scopes", "scope_count", "syntheses"),
-    *("ask", "ask_timeout", "exploration_budget"),
+    *("question", "task", "sources", "follow_up", "output_schema", "judge_model", "max_words"),
+    *("start_nodes", "scopes", "scope_count", "syntheses", "ask", "ask_timeout"),
+    "exploration_budget",
 }
 _METAVARS = {
     "N": ("exploration_budget", "max_words", "scope_count"),
