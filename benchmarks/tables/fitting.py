@@ -47,7 +47,8 @@ WITH_ENTAILMENT = {again}'''
 
 
 def fit_all(client, folder):
-    cells = [*_generated(client), *_xquad(client, folder)]
+    # People's questions must outweigh the generated ones, most of which have an answer.
+    cells = [*_generated(client), *list(_xquad(client, folder)) * 8]
     relevance, answers = (each.open(client.settings) for each in (RelevanceModel, AnswerModel))
     return weights_module(cells, relevance, answers, Meaning.of(client.settings))
 
