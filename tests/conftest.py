@@ -73,6 +73,7 @@ def own_yard(request, tmp_path, monkeypatch):
     monkeypatch.setenv("SYNTHYARD_ENGINE", "embedded")
     monkeypatch.setenv("SYNTHYARD_EMBEDDING_MODEL", "none")
     monkeypatch.setenv("SYNTHYARD_ANSWER_MODEL", "none")
+    monkeypatch.setenv("SYNTHYARD_VERIFIER_MODEL", "none")
     monkeypatch.setenv("SYNTHYARD_RELEVANCE_MODEL", "none")
     monkeypatch.setenv("SYNTHYARD_ENTAILMENT_MODEL", "none")
     # Long enough for a loaded machine. Tests of takeovers set their own.

@@ -3,19 +3,23 @@
 import json
 import random
 from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
 from unittest.mock import patch
+from zlib import crc32
 
 import numpy as np
 
 from benchmarks.tables import accuracy, documents
 from synthyard_agents import AnswerModel, Column, RelevanceModel
+from synthyard_agents.tables import vocabulary
 from synthyard_agents.tables.candidates import Search
-from synthyard_agents.tables.choosing import entailment_signals, weigh
+from synthyard_agents.tables.choosing import in_doubt, verifier_signals, weigh
 from synthyard_agents.tables.document import DocumentText
-from synthyard_agents.tables.vocabulary import topics
+from synthyard_agents.tables.verifier import Verifier
 from synthyard_corpus.search.view import open_view
 from synthyard_corpus.snapshots.catalog import current_snapshot
-from synthyard_synthesis.documents.support.meaning import Meaning
 
 KINDS = {
     **dict.fromkeys(("leases", "leases_crowded", "leases_plain", "leases_varied"), 18),
@@ -30,6 +34,8 @@ _AGAINST = (
     *("outdone", "passed_over", "recurring"),
 )
 _PENALTY = 0.2
+# People's questions must outweigh the generated ones, most of which have an answer.
+_PEOPLE = 8.0
 _MODULE = '''"""How much each sign counts towards a candidate's being right.
 
 These are logistic regressions, as `python -m benchmarks.tables fit` prints them.
@@ -42,65 +48,107 @@ _CASES = (
 _SIGNS: dict[str, tuple[float, ...]] = {{
 {rows}}}
 WEIGHTS = {{case: {{k: row[at] for k, row in _SIGNS.items()}} for at, case in enumerate(_CASES)}}
-# For a candidate that the entailment model has read. "earlier" is its logit by the weights above.
-WITH_ENTAILMENT = {again}'''
+# By style, for a candidate that the verifier has read. "earlier" is its logit by the weights above.
+WITH_VERIFIER = {{
+{again}}}'''
+
+
+class Cell(NamedTuple):
+    document: DocumentText
+    column: str
+    answer: str | None
+    is_right: Callable
+    weight: float = 1.0
 
 
 def fit_all(client, folder):
-    # People's questions must outweigh the generated ones, most of which have an answer.
-    cells = [*_generated(client), *list(_xquad(client, folder)) * 8]
-    relevance, answers = (each.open(client.settings) for each in (RelevanceModel, AnswerModel))
-    return weights_module(cells, relevance, answers, Meaning.of(client.settings))
-
-
-def weights_module(cells, relevance, answers, meaning):
     """The text of `synthyard_agents/tables/weights.py`."""
-    cases = defaultdict(list)
-    for models in ((relevance, answers), (relevance, None), (None, None)):
-        for case, signals, is_right in examples(cells, *models):
-            cases[case].append((signals, is_right))
-    fitted = {case: fit(cases[case]) for case in sorted(cases)}
+    cells = [*_generated(client), *_xquad(client, folder)]
+    kinds = (RelevanceModel, AnswerModel, Verifier)
+    relevance, answers, verifier = (each.open(client.settings) for each in kinds)
+    searched = [
+        each
+        for models in ((relevance, answers), (relevance, None), (None, None))
+        for each in _searched(cells, *models)
+    ]
+    fitted = _fit_each(_examples(searched))
+    again = _fit_each(_verified(searched, verifier, fitted))
     rows = (
         f'    "{name}": {tuple(each.get(name, 0) for each in fitted.values())},\n'
         for name in sorted({name for each in fitted.values() for name in each})
     )
-    again = json.dumps(fit(list(_read_again(cells, (relevance, answers), meaning, fitted))))
-    listed = "".join(f'    "{case}",\n' for case in fitted)
-    return _MODULE.format(cases=listed, rows="".join(rows), again=again)
+    return _MODULE.format(
+        cases="".join(f'    "{case}",\n' for case in fitted),
+        rows="".join(rows),
+        again="".join(f'    "{style}": {json.dumps(each)},\n' for style, each in again.items()),
+    )
 
 
-def _read_again(cells, models, meaning, weights):
-    for document, written, answer, is_right in cells:
-        search = Search(document, column := Column.parse(written), *models)
-        weighed = weigh(search.candidates(), weights[search.case])
-        for place, signals in entailment_signals(weighed, column, meaning):
-            yield signals, is_right(weighed[place].candidate.text, answer)
+def _searched(cells, relevance, answers):
+    """The vocabulary was written with these wordings in view, and will know others less well.
 
-
-def examples(cells, relevance, answers):
-    """Each cell comes again without the vocabulary, as a column on another subject would."""
-    for known in (topics(), []):
+    So each cell comes again with half of it, and with none, as a column on another subject would.
+    """
+    for known in (vocabulary.topics(), _half_of_the_vocabulary(), []):
         with patch("synthyard_agents.tables.matching.topics", return_value=known):
-            for document, column, answer, is_right in cells:
-                search = Search(document, Column.parse(column), relevance, answers)
-                for each in search.candidates():
-                    # With no answer model, a whole sentence is the best that a cell can hold.
-                    is_quoted = not answers and answer and f" {answer}" in each.text
-                    yield search.case, each.signals, bool(is_quoted) or is_right(each.text, answer)
+            for cell in cells:
+                search = Search(cell.document, Column.parse(cell.column), relevance, answers)
+                yield cell, search, search.candidates()
+
+
+def _half_of_the_vocabulary():
+    """A topic keeps its first word, and a column can still ask for it by any."""
+    chance, thinned = random.Random(0), []
+    for line, whole in zip(
+        vocabulary.TOPICS.strip().splitlines(), vocabulary.topics(), strict=True
+    ):
+        sorts, _, words = line.partition(": ")
+        first, *rest = words.split()
+        kept = [word for word in rest if word == ">" or chance.random() < 0.5]
+        half = vocabulary.topic_of(f"{sorts}: {first} {' '.join(kept)}".removesuffix(" >"))
+        thinned.append(replace(half, terms=whole.terms))
+    return thinned
+
+
+def _examples(searched):
+    for cell, search, candidates in searched:
+        for each in candidates:
+            # With no answer model, a whole sentence is the best that a cell can hold.
+            is_quoted = not search.finds_spans and cell.answer and f" {cell.answer}" in each.text
+            is_right = bool(is_quoted) or cell.is_right(each.text, cell.answer)
+            yield search.case, (each.signals, is_right, cell.weight)
+
+
+def _verified(searched, verifier, weights):
+    """Of the generated cells only a third, since the verifier is slow and has few weights."""
+    for cell, search, candidates in searched:
+        is_sampled = cell.weight > 1 or crc32(cell.document.sample.encode()) % 3 == 0
+        if search.finds_spans and is_sampled:
+            for each in in_doubt(weigh(candidates, weights[search.case])):
+                signals = verifier_signals(each, search, verifier)
+                is_right = cell.is_right(each.candidate.text, cell.answer)
+                yield search.style, (signals, is_right, 1.0)
+
+
+def _fit_each(examples):
+    groups = defaultdict(list)
+    for group, example in examples:
+        groups[group].append(example)
+    return {group: fit(groups[group]) for group in sorted(groups)}
 
 
 def fit(examples, left_out=()):
     """A logistic regression, by Newton's method. A sign that comes out backwards is left out."""
-    signals, labels = zip(*examples, strict=True)
+    signals, labels, counts = zip(*examples, strict=True)
     names = sorted(
         {name for each in signals for name, value in each.items() if value} - {*left_out}
     )
     x, y = np.array([[each.get(n, 0) for n in names] for each in signals]), np.array(labels, float)
-    weights = np.zeros(len(names))
+    weights, counted = np.zeros(len(names)), x.T * counts
     for _ in range(12):
         chance = 1 / (1 + np.exp(-x @ weights))
-        curvature = (x.T * (chance * (1 - chance))) @ x + _PENALTY * np.eye(len(names))
-        weights -= np.linalg.solve(curvature, x.T @ (chance - y) + _PENALTY * weights)
+        curvature = (counted * (chance * (1 - chance))) @ x + _PENALTY * np.eye(len(names))
+        weights -= np.linalg.solve(curvature, counted @ (chance - y) + _PENALTY * weights)
     fitted = dict(zip(names, weights.round(2).tolist(), strict=True))
     backwards = [n for n, w in fitted.items() if (n in _FOR and w < 0) or (n in _AGAINST and w > 0)]
     return fit(examples, [*left_out, *backwards]) if backwards else fitted
@@ -114,7 +162,7 @@ def _generated(client):
             document = DocumentText.load(_view(client, kind), sample.name)
             for key, item in documents.load(kind)["items"].items():
                 column = chance.choice(item["columns"])
-                yield document, column, sample.answers[key], documents.is_right
+                yield Cell(document, column, sample.answers[key], documents.is_right)
 
 
 def _xquad(client, folder):
@@ -127,7 +175,7 @@ def _xquad(client, folder):
             for step in range(3):
                 asked = article[(place + step) % len(article)][1]
                 answer = None if step else asked["answer"]
-                yield document, f"q: {asked['question']}", answer, accuracy.holds
+                yield Cell(document, f"q: {asked['question']}", answer, accuracy.holds, _PEOPLE)
 
 
 def _view(client, corpus):

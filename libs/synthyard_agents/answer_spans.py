@@ -34,7 +34,7 @@ class AnswerModel:
 
     def __init__(self, model: str) -> None:
         self._encoder = open_cross_encoder(model)
-        if not self._encoder.finds_spans:
+        if self._encoder.gives != "spans":
             raise ModelUnavailable(f'"{model}" is not a model for question answering.')
 
     @classmethod

@@ -17,7 +17,7 @@ class RelevanceModel:
 
     def __init__(self, model: str) -> None:
         self._encoder = open_cross_encoder(model)
-        if self._encoder.finds_spans:
+        if self._encoder.gives != "scores":
             raise ModelUnavailable(f'"{model}" is not a model for ranking passages.')
 
     @classmethod

@@ -10,11 +10,12 @@ from safetensors.numpy import load_file, save_file
 
 from synthyard_agents.answer_spans import AnswerModel
 from synthyard_agents.relevance import RelevanceModel
+from synthyard_agents.tables.verifier import Verifier
 from synthyard_corpus.cross_encoders.files import ModelUnavailable, fetch_folder
 from synthyard_corpus.cross_encoders.runtime import open_cross_encoder
 
 RERANKER, ENTAILMENT = "cross-encoder/ms-marco-MiniLM-L6-v2", "cross-encoder/nli-deberta-v3-small"
-SPANS = "deepset/tinyroberta-squad2"
+SPANS, REPLIES = "deepset/tinyroberta-squad2", "google/flan-t5-small"
 PAIR = "The drug lowers blood pressure.", "The drug raises blood pressure."
 
 
@@ -51,12 +52,22 @@ def test_the_answer_model_agrees_with_the_reference_and_points_into_the_text():
     assert found.text == text[found.start : found.end] == "Zoë Müller"
 
 
+def test_the_reply_of_a_t5_model_agrees_with_the_reference():
+    folder_of(REPLIES)
+    # Its tokens are far enough apart to use every bucket of distances.
+    request = "The sky is blue. " + "It rained all week. " * 30 + "Is the sky blue?"
+    logits = open_cross_encoder(REPLIES).reply_logits(request, ["yes", "no", "blue"])
+    assert np.allclose(logits, [0], atol=0.25)
+
+
 def test_a_model_of_the_wrong_kind_is_refused():
     folder_of(SPANS), folder_of(RERANKER)
     with pytest.raises(ModelUnavailable, match="not a model for question answering"):
         AnswerModel(RERANKER)
     with pytest.raises(ModelUnavailable, match="not a model for ranking"):
         RelevanceModel(SPANS)
+    with pytest.raises(ModelUnavailable, match="not a Flan-T5 model"):
+        Verifier(RERANKER)
 
 
 def test_processes_that_start_together_build_one_graph_from_a_folder(tmp_path, monkeypatch):

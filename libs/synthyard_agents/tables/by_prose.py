@@ -12,11 +12,13 @@ from synthyard_agents.tables.answers import Found
 from synthyard_agents.tables.document import DocumentText
 from synthyard_agents.tables.finder import CellFinder
 from synthyard_agents.tables.replies import form_of, found_in_reply, nearest
+from synthyard_agents.tables.statements import Statement
 from synthyard_base.errors import LastingFault
 from synthyard_corpus.passage import Passage
 from synthyard_models.faults import ContextOverflow
 from synthyard_models.prices import is_self_hosted
 from synthyard_models.replies import ending_of
+from synthyard_synthesis.documents.finishing import off_the_loop
 from synthyard_synthesis.plugins.contract import AgentContext
 from synthyard_synthesis.tables.columns import Column
 from synthyard_synthesis.tables.questions import as_question, expected_by, type_of
@@ -45,9 +47,15 @@ async def ask_in(
     # A small model that is shown only the rent gives it as the deposit.
     is_small = is_self_hosted(str(context.model_id))
     ranked = await asyncio.to_thread(finder.likeliest, document, column, on_topic=is_small)
-    likeliest = ranked[:_MOST_PASSAGES]
-    if not likeliest:
-        return None
+    said = await _said(context, ranked[:_MOST_PASSAGES], column) if ranked else None
+    if not is_small:
+        return said
+    return await off_the_loop(finder.vetted, said, document, replace(column, type=type_of(column)))
+
+
+async def _said(
+    context: AgentContext, likeliest: Sequence[Statement], column: Column
+) -> Found | None:
     wants_sentence = expected_by(column) in ("clause", "gist")
     form = form_of(type_of(column)) or (_SENTENCE if wants_sentence else _SHORT)
     lines, room = [each.in_full for each in likeliest], _TEXT_BYTES

@@ -50,14 +50,16 @@ class Search:
         answers: AnswerModel | None,
     ) -> None:
         self._document, self._relevance, self._answers = document, relevance, answers
-        self._question = as_question(column)
+        self.question = as_question(column)
         self._wording = Wording(column, document.title_terms)
         self._expected = self._wording.expected
         self._is_sentence = self._expected in ("yes_no", "clause")
-        self._is_particular = self._wording.style == "particular"
+        self.style = self._wording.style
+        self._is_particular = self.style == "particular"
+        self.finds_spans = answers is not None
         means = "answers" if answers else "relevance" if relevance else "words"
         # The key of the weights that suit it.
-        self.case = f"{means}, {self._wording.style}"
+        self.case = f"{means}, {self.style}"
 
     def ranked(self, *, on_topic: bool = False) -> list[tuple[Statement, float]]:
         """The likeliest statements, best first, each with its relevance (0 with no model)."""
@@ -68,7 +70,7 @@ class Search:
         chosen = chosen[:_RANKED]
         if not self._relevance:
             return [(each, 0.0) for each in chosen]
-        scores = self._relevance.score(self._question, [_as_read(each) for each in chosen])
+        scores = self._relevance.score(self.question, [_as_read(each) for each in chosen])
         scored = zip(chosen, scores, strict=True)
         return sorted(scored, key=lambda pair: -pair[1] - _WORDS_WORTH * fits[pair[0]])
 
@@ -171,7 +173,7 @@ class Search:
         """Where in the statement's text the answer model points, and how surely."""
         if not self._answers:
             return None, 0.0
-        (found,) = self._answers.find(self._question, [_as_read(statement)], least=-math.inf)
+        (found,) = self._answers.find(self.question, [_as_read(statement)], least=-math.inf)
         before = len(statement.in_full) - len(statement.text)
         if not found or found.end <= before:
             return None, min(found.score if found else 0.0, -5.0)

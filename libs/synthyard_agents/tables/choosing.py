@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from synthyard_agents.tables.candidates import Candidate
-from synthyard_agents.tables.weights import WITH_ENTAILMENT
-from synthyard_synthesis.documents.support.meaning import Meaning
-from synthyard_synthesis.tables.columns import Column
+from synthyard_agents.tables.candidates import Candidate, Search
+from synthyard_agents.tables.verifier import Verifier
+from synthyard_agents.tables.weights import WITH_VERIFIER
 
 # A blank is wrong too where there is an answer, so a value needs less than an even chance.
 LIKELY, SURELY = 0.35, 0.8
 _CLEAR_LEAD = 1.0
-# In logits. The entailment model is slow, so it reads only candidates whose fate it may change.
-_HOPELESS, _CERTAIN, _FAR_BEHIND = -3.0, 4.0, 2.5
-_MOST_IN_DOUBT = 2
-# Unlike "q1" or "Who pays?", such a name can be the subject of a sentence.
-_NOUN_PHRASE = re.compile(r"[a-z]{3,}(?:[ _-][a-z]+){0,3}", re.IGNORECASE)
-_LEAST_CHANCE = 1e-6
+# In logits.
+_HOPELESS, _CERTAIN, _FAR_BEHIND, _SETTLED = -4.5, 4.0, 4.0, 2.5
+_MOST_IN_DOUBT = 3
 
 
 class Weighed(NamedTuple):
@@ -42,29 +37,30 @@ def weigh(candidates: Sequence[Candidate], weights: Mapping[str, float]) -> list
     return sorted(weighed, key=lambda each: -each.logit)
 
 
-def reweigh(weighed: Sequence[Weighed], column: Column, meaning: Meaning) -> list[Weighed]:
-    """Also by whether a statement bears out "The deposit is $900", which a look-alike doesn't."""
-    again = list(weighed)
-    for place, signals in entailment_signals(weighed, column, meaning):
-        again[place] = again[place]._replace(logit=logit_of(signals, WITH_ENTAILMENT))
-    return again
+def in_doubt(weighed: Sequence[Weighed]) -> list[Weighed]:
+    """Those of the best whose fate the verifier may change. It is slow, so it reads no others."""
+    if not weighed or weighed[0].logit >= _CERTAIN:
+        return []
+    least = max(_HOPELESS, weighed[0].logit - _FAR_BEHIND)
+    return [each for each in weighed[:_MOST_IN_DOUBT] if each.logit > least]
 
 
-def entailment_signals(
-    weighed: Sequence[Weighed], column: Column, meaning: Meaning
-) -> Iterator[tuple[int, dict[str, float]]]:
-    """For each candidate that is in doubt, its place and its signs."""
-    if not _NOUN_PHRASE.fullmatch(column.name):
-        return
-    for place, (logit, candidate) in enumerate(weighed[:_MOST_IN_DOUBT]):
-        is_in_doubt = max(_HOPELESS, weighed[0].logit - _FAR_BEHIND) < logit < _CERTAIN
-        premise = candidate.statement.in_full
-        claim = f"The {column.name.replace('_', ' ')} is {candidate.text}."
-        is_sentence = candidate.signals.get("sentence")
-        if is_in_doubt and not is_sentence and not meaning.obstacle(claim, premise):
-            entailed = meaning.judge(premise, claim).entailed
-            odds = max(entailed, _LEAST_CHANCE) / max(1 - entailed, _LEAST_CHANCE)
-            yield place, {"bias": 1.0, "earlier": logit, "entailed": math.log(odds) / 5}
+def reweigh(weighed: Sequence[Weighed], search: Search, verifier: Verifier) -> list[Weighed]:
+    """Also by whether the verifier takes each for the answer, as it seldom does a look-alike."""
+    again: list[Weighed] = []
+    for each in in_doubt(weighed):
+        logit = logit_of(verifier_signals(each, search, verifier), WITH_VERIFIER[search.style])
+        again.append(each._replace(logit=logit))
+        if logit >= _SETTLED:
+            break
+    return again or list(weighed)
+
+
+def verifier_signals(weighed: Weighed, search: Search, verifier: Verifier) -> dict[str, float]:
+    logit, candidate = weighed
+    score = verifier.score(candidate.statement.in_full, search.question, candidate.text)
+    is_sentence = candidate.signals.get("sentence", 0.0)
+    return {"bias": 1.0, "earlier": logit, "verified": score, "sentence": is_sentence}
 
 
 def choose(offers: Mapping[str, Sequence[Weighed]]) -> dict[str, Weighed]:

@@ -14,11 +14,20 @@ from synthyard_agents.relevance import RelevanceModel
 from synthyard_agents.tables import spans
 from synthyard_agents.tables.answers import Found
 from synthyard_agents.tables.candidates import Candidate, Search
-from synthyard_agents.tables.choosing import LIKELY, SURELY, Weighed, choose, reweigh, weigh
+from synthyard_agents.tables.choosing import (
+    LIKELY,
+    SURELY,
+    Weighed,
+    choose,
+    in_doubt,
+    reweigh,
+    weigh,
+)
 from synthyard_agents.tables.document import DocumentText
 from synthyard_agents.tables.fields import field_answer, lacks_field, without_addresses
 from synthyard_agents.tables.matching import terms_of
 from synthyard_agents.tables.statements import Statement
+from synthyard_agents.tables.verifier import Verifier
 from synthyard_agents.tables.weights import WEIGHTS
 from synthyard_base.errors import UnavailableError
 from synthyard_base.settings import Settings
@@ -33,6 +42,9 @@ T = TypeVar("T")
 _BY_WORDS = "Some cells were found by their words alone, which misses rewordings: "
 # A document says what it is about within its first few sentences.
 _OPENING_SENTENCES, _LEAST_WORDS = 12, 7
+# The verifier's logits. It gives the first to one in ten look-alikes.
+_CONFIRMED, _CONFIRMED_BY_BOTH = 4.0, 3.0
+_MOST_WORDS, _SENTENCES = 15, ("clause", "gist")
 _OF_ITSELF = re.compile(
     r"(?:In this|This) (?:is a )?(?:[A-Z]{2,}|document|proposal|paper|report|study)\b|We "
 )
@@ -70,6 +82,26 @@ class CellFinder:
         chosen = choose(offers).items()
         return found | {name: self._typed(rest[name], best) for name, best in chosen}
 
+    def vetted(self, said: Found | None, document: DocumentText, column: Column) -> Found | None:
+        """A small model's answer if the verifier confirms it, and otherwise what is found here.
+
+        Such a model seldom admits that a text is silent. With no verifier, its answer stands.
+        """
+        can_tell = is_english(as_question(column), document.sample) and self._relevance
+        if not (can_tell and self._answers and self._verifier):
+            return said
+        own = self.find_all(document, [column])[column.name]
+        if said is None or (own and _outranks(own, said)):
+            return own
+        # The verifier would confirm a true sentence that only comes near the question.
+        is_wordy = len(said.text.split()) > _MOST_WORDS and expected_by(column) not in _SENTENCES
+        lines = (each.in_full for each in document.statements if each.passage in said.passages)
+        text, question = " ".join(lines), as_question(column)
+        least = _CONFIRMED_BY_BOTH if own and own.passages == said.passages else _CONFIRMED
+        if is_wordy or not text or self._verifier.score(text, question, said.text) < least:
+            return own
+        return said
+
     def likeliest(
         self, document: DocumentText, column: Column, *, on_topic: bool
     ) -> list[Statement]:
@@ -87,8 +119,9 @@ class CellFinder:
             # A long text has the field's words somewhere, but seldom means the field.
             own = [each for each in own if each.signals["entry"] > 0]
         weighed = weigh(own, WEIGHTS[search.case])
-        if search.case.startswith("answers"):
-            return reweigh(weighed, column, Meaning.of(self._settings))
+        # A table whose cells are all plain never loads the verifier.
+        if search.finds_spans and in_doubt(weighed) and self._verifier:
+            return reweigh(weighed, search, self._verifier)
         return weighed
 
     def _search(self, document: DocumentText, column: Column) -> Search:
@@ -124,6 +157,10 @@ class CellFinder:
     def _answers(self) -> AnswerModel | None:
         return self._open(AnswerModel.open)
 
+    @cached_property
+    def _verifier(self) -> Verifier | None:
+        return self._open(Verifier.open)
+
     def _open(self, opener: Callable[[Settings], T | None]) -> T | None:
         try:
             return opener(self._settings)
@@ -141,6 +178,14 @@ def from_fields(
     if expected_by(column) == "name":
         text = without_addresses(text)
     return Found.of(text, value_type, [passage])
+
+
+def _outranks(own: Found, said: Found) -> bool:
+    """Where both point at the same words, a small model cuts a date short or rambles on."""
+    if own.passages != said.passages:
+        return own.score >= SURELY
+    is_same = own.text in said.text or said.text in own.text
+    return is_same and type(own.value) is type(said.value)
 
 
 def _opening(document: DocumentText, column: Column) -> list[Statement]:

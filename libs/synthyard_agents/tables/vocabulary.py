@@ -14,7 +14,7 @@ from synthyard_base.text.tokens import search_terms
 
 # SORTS: SYNONYMS > HINTS. A word also stands for its forms, "_" is a space and "#" a digit.
 # The sorts are those of the values that a topic can own: a sum beside "garage" is not the rent.
-_TOPICS = """
+TOPICS = """
 money: rent rental > per_month a_month each_month every_month monthly month pcm
 money: deposit bond > security secure refundable damage guarantee escrow surety
 money: late overdue arrears delinquent past_due still_owing > missed not_received \
@@ -117,7 +117,7 @@ def _with_endings(word: str) -> str:
     return f"{re.escape(word)}(?:e?s|l?ed|ing|ly|ment)?"
 
 
-def _topic(line: str) -> Topic:
+def topic_of(line: str) -> Topic:
     sorts, _, words = line.partition(": ")
     synonyms, _, hints = (part.split() for part in words.partition(" > "))
     terms = {term for word in synonyms if "_" not in word for term in search_terms(word)[-1:]}
@@ -127,4 +127,4 @@ def _topic(line: str) -> Topic:
 
 @lru_cache(maxsize=1)
 def topics() -> list[Topic]:
-    return [_topic(line) for line in _TOPICS.strip().splitlines()]
+    return [topic_of(line) for line in TOPICS.strip().splitlines()]

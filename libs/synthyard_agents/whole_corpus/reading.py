@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from synthyard_base.settings import Settings
     from synthyard_corpus.search.view import CorpusView
 
-# A cell takes a fraction of a second, and unlike a table's, this work is not kept step by step.
+# A cell takes up to a second, and unlike a table's, this work is not kept step by step.
 MOST_READ = 300
 _COMPARE = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _THRESHOLD = regex.compile(

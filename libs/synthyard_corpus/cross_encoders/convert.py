@@ -8,20 +8,21 @@ from pathlib import Path
 
 from safetensors import safe_open
 
-from synthyard_corpus.cross_encoders import bert, deberta
+from synthyard_corpus.cross_encoders import bert, deberta, t5
 from synthyard_corpus.cross_encoders.graph import Graph
 
 _ARCHITECTURES = {
     "BertForSequenceClassification": (bert.INPUTS, bert.logits),
     "DebertaV2ForSequenceClassification": (deberta.INPUTS, deberta.logits),
     "RobertaForQuestionAnswering": (bert.SPAN_INPUTS, bert.span_logits),
+    "T5ForConditionalGeneration": (t5.INPUTS, t5.reply_logits),
 }
 
 
 def convert(folder: Path, target: Path) -> None:
     config = json.loads((folder / "config.json").read_bytes())
     architecture = (config.get("architectures") or [None])[0]
-    if architecture not in _ARCHITECTURES or config.get("hidden_act") != "gelu":
+    if architecture not in _ARCHITECTURES or config.get("hidden_act", "gelu") != "gelu":
         raise ValueError(f"It is a {architecture}, and not one of {', '.join(_ARCHITECTURES)}")
     inputs, logits = _ARCHITECTURES[architecture]
     with safe_open(folder / "model.safetensors", "numpy") as weights:

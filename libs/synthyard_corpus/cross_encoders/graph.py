@@ -24,8 +24,8 @@ class Graph:
 
     def __init__(self, weights: Callable[[str], Array], config: dict[str, Any]) -> None:
         self.config = config
-        self.heads: int = config["num_attention_heads"]
-        self.head_width: int = config["hidden_size"] // self.heads
+        self.heads: int = config.get("num_heads") or config["num_attention_heads"]
+        self.head_width: int = config.get("d_kv") or config["hidden_size"] // self.heads
         self._weights = weights
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
@@ -46,6 +46,9 @@ class Graph:
         return self.op("Mul", rows, self.op("Gather", scales, ids))
 
     def linear(self, name: str, state: str) -> str:
+        return self.op("Add", self.product(name, state), self.weight(f"{name}.bias"))
+
+    def product(self, name: str, state: str) -> str:
         """Unsigned on both sides, since a signed product overflows on CPUs without VNNI."""
         matrix, scales = _to_eight_bits(self.weight(f"{name}.weight"))
         unsigned = (matrix.T.astype(np.int16) + _ZERO_POINT).astype(np.uint8)
@@ -53,7 +56,7 @@ class Graph:
         tokens, token_scales = self._quantize(state)
         product = self.op("MatMulInteger", tokens, unsigned, zero, zero)
         scaled = self.op("Mul", self.op("Cast", product, to=TensorProto.FLOAT), token_scales)
-        return self.op("Add", self.op("Mul", scaled, scales[:, 0]), self.weight(f"{name}.bias"))
+        return self.op("Mul", scaled, scales[:, 0])
 
     def exact_linear(self, name: str, state: str) -> str:
         weight, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
@@ -77,22 +80,28 @@ class Graph:
         is_last = layer == self.config["num_hidden_layers"] - 1
         return self.op("Slice", state, [0], [1]) if is_last else state
 
-    def layer_output(self, layer: str, state: str, scores: str, values: str) -> str:
-        """All that follows the attention scores in one layer."""
+    def attended(self, scores: str, values: str) -> str:
+        """The heads' mixtures of their values, side by side."""
         mixed = self.op("MatMul", self.op("Softmax", scores), values)
         joined = self.op("Transpose", mixed, perm=[1, 0, 2])
-        joined = self.op("Reshape", joined, [-1, self.config["hidden_size"]])
-        state = self._residual(f"{layer}.attention.output", joined, state)
+        return self.op("Reshape", joined, [-1, self.heads * self.head_width])
+
+    def layer_output(self, layer: str, state: str, scores: str, values: str) -> str:
+        """All that follows the attention scores in one layer."""
+        state = self._residual(f"{layer}.attention.output", self.attended(scores, values), state)
         wide = self.op("Gelu", self.linear(f"{layer}.intermediate.dense", state))
         return self._residual(f"{layer}.output", wide, state)
 
     def save(self, inputs: Sequence[str], logits: str, path: Path) -> None:
         """The weights go in a file of their own, which processes map into memory and share."""
-        given = [helper.make_tensor_value_info(name, TensorProto.INT64, ["n"]) for name in inputs]
+        given = [helper.make_tensor_value_info(name, TensorProto.INT64, [None]) for name in inputs]
         result = helper.make_tensor_value_info(logits, TensorProto.FLOAT, ["rows", "labels"])
-        graph = helper.make_graph(self._nodes, "cross_encoder", given, [result], self._constants)
+        graph = helper.make_graph(self._nodes, "cross_encoder", given, [result])
         opsets = [helper.make_opsetid("", _OPSET)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
+        # One at a time, so that the weights are never in memory twice.
+        while self._constants:
+            model.graph.initializer.append(self._constants.pop())
         onnx.save(model, path, save_as_external_data=True, location="weights.bin")
 
     def _residual(self, name: str, update: str, state: str) -> str:

@@ -7,6 +7,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,12 @@ from synthyard_corpus.cross_encoders.files import ModelUnavailable, fetch_folder
 
 _MAX_TOKENS = 512
 _RETRY_AFTER = 60.0
+# Scores for a whole pair, an answer's two ends, or the first word of a reply.
+_GIVES: dict[str, Literal["scores", "spans", "words"]] = {
+    "SequenceClassification": "scores",
+    "QuestionAnswering": "spans",
+    "ConditionalGeneration": "words",
+}
 
 
 class CrossEncoder:
@@ -35,10 +42,9 @@ class CrossEncoder:
         # What each column of `logits` stands for, in lower case.
         self.labels: list[str] = [names[key].lower() for key in sorted(names, key=int)]
         self.vocabulary_size: int = config["vocab_size"]
-        # Whether it marks an answer's two ends, and so gives no score for a whole pair.
-        self.finds_spans: bool = config["architectures"][0].endswith("ForQuestionAnswering")
+        self.gives = _GIVES[config["architectures"][0].rpartition("For")[2]]
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        longest = min(_MAX_TOKENS, config["max_position_embeddings"])
+        longest = min(_MAX_TOKENS, config.get("max_position_embeddings", _MAX_TOKENS))
         tokenizer.truncation, tokenizer.padding = Truncation(max_length=longest), None
         self._tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
@@ -68,6 +74,12 @@ class CrossEncoder:
         """For a model that finds spans: a row for each token, special ones included."""
         ids = [self._tokenizer.token_to_id(piece) or 0 for piece in pieces]
         return self._run({"input_ids": ids})
+
+    def reply_logits(self, request: str, words: Sequence[str]) -> NDArray[np.float32]:
+        """For a model that replies: how likely it is to begin with each of these words."""
+        asked = self._tokenizer.encode(storable(request), encode_special_tokens=True)
+        replies = [self._tokenizer.encode(word).ids[0] for word in words]
+        return np.asarray(self._run({"input_ids": asked.ids, "reply_ids": replies})[0])
 
     def _pair(self, first: str, second: str) -> dict[str, list[int]]:
         # A text that spells out "[SEP]" stays text.

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import html
-import re
 from collections.abc import Iterator
 
-from synthyard_synthesis.documents.exports.markdown import escape
+from synthyard_synthesis.documents.exports.markdown import escape, references_set_apart
 from synthyard_synthesis.documents.exports.wording import in_context, one_line, whereabouts
 from synthyard_synthesis.tables import wording
 from synthyard_synthesis.tables.content import Row, TableContent
@@ -27,8 +26,6 @@ mark { font-size: .85em }
 blockquote { margin: .2rem 0 .8rem }
 li:target { background: #fc03 }
 """
-# A source's own "[3]" must not be taken for one of the table's references.
-_FOREIGN_REFERENCE = re.compile(r"\[(\d+)\]")
 
 
 def to_md(table: TableContent) -> bytes:
@@ -67,7 +64,7 @@ def _md_cells(table: TableContent, row: Row) -> Iterator[str]:
 
 def _md(text: str) -> str:
     # The word before it keeps `escape` from guarding against a block, which no cell can open.
-    return escape("a " + _FOREIGN_REFERENCE.sub(r"⟦\1⟧", text))[2:].replace("|", "\\|")
+    return escape("a " + references_set_apart(text))[2:].replace("|", "\\|")
 
 
 def to_html(table: TableContent) -> bytes:

@@ -37,7 +37,7 @@ _PARTICIPLES = re.compile(
 _NAME_OF_SOMEONE = re.compile(
     r"name of (?:the |each )?(?:\w+ )?(?:person|people|individual|party|company|firm|business)\b"
 )
-_WHAT_FOR = re.compile(r"what .* for\W*")
+_WHAT_FOR = re.compile(rf"what (?:{_VERBS}) .* for\W*")
 _NO_STREET = re.compile(r"\b(?:e-?mail|mail|web|ip|mac|url|wallet|memory|network) address")
 _OPENING = re.compile(rf"^(?:what|which)(?:'s| (?:{_VERBS}))? ")
 _NAME_OF = re.compile(r"\b(?:the )?(?:full )?name of |(?:['’]s)? (?:full )?name\b")
@@ -53,7 +53,7 @@ _BY_OPENING: dict[Expected, re.Pattern[str]] = {
     ),
     "count": re.compile(r"how many\b|(?:what is )?(?:the )?(?:\w+ )?number of\b"),
     "share": re.compile(r"(?:what|which) (?:percent|percentage)\b"),
-    "figure": re.compile(r"by how much\b"),
+    "figure": re.compile(r"by how much\b|how (?:large|big|high|old|tall|wide|deep|heavy) "),
     "money": re.compile(
         r"how much\b|what (?:(?:does|do|will|must) )?(?:the|an?|it) (?:\w+ ){0,3}?"
         r"(?:owe|pay|cost|charge)s?\b"
@@ -73,6 +73,7 @@ _BY_OPENING: dict[Expected, re.Pattern[str]] = {
         rf"why\b|how (?:{_VERBS}|the|it)\b|what .*\b(?:says? (?:about|on)|happens)\b"
     ),
 }
+_RULED_ON = "pet animal smoking subletting parking utilities"
 _NOUNS: dict[Expected, str] = {
     "money": "rent deposit fee price cost amount salary pay wage charge premium revenue budget "
     "penalty fine bonus sum deductible income profit payment",
@@ -80,14 +81,15 @@ _NOUNS: dict[Expected, str] = {
     "duration": "duration period term notice",
     "date": "date deadline year",
     "count": "number count",
-    "figure": "size length rate age area increase rise uplift escalation",
+    "figure": "size length rate age area increase rise uplift escalation limit cap ceiling "
+    "maximum minimum threshold",
     "name": "author tenant lessee renter landlord lessor owner seller supplier vendor buyer "
     "purchaser customer client employer employee manager supervisor guarantor funder sponsor "
     "person individual company firm organization organisation institution contractor consultant "
     "recipient grantee investigator researcher",
     "address": "address",
     "clause": "policy rule clause provision restriction conclusion finding recommendation "
-    "pet animal smoking subletting parking utilities",
+    f"{_RULED_ON}",
     "gist": "summary topic gist proposal abstract overview",
 }
 _KIND_OF: dict[Expected, Kind] = {
@@ -144,6 +146,8 @@ def as_question(column: Column) -> str:
         return f"Is it true that {found['rest']}?"
     if found or _ASKING.search(" ".join(text.split()[:2])):
         return f"{text[0].upper()}{text[1:]}?"
+    if {text.lower(), text.lower().removesuffix("s")} & {*_RULED_ON.split()}:
+        return f"What is the rule on {text}?"
     has_article = re.match(r"(?:the|an?|its|their|any) ", text, re.IGNORECASE)
     asking = "Who" if expected_by(column) == "name" and "name" not in text else "What"
     return f"{asking} is {'' if has_article else 'the '}{text}?"

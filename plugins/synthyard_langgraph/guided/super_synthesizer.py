@@ -92,7 +92,8 @@ async def _combine(state: Work, runtime: Runtime[Guide]) -> Work:
     """The findings are checked already, and a small model would lose much in rewriting them."""
     task = SuperState.model_validate(state["task"])
     if task.summary_only:
-        return Work(output={"markdown": await _summary(task, task.findings, runtime.context)})
+        # A small model sums up only the first section, so the workflow quotes from each.
+        return Work(output={"markdown": ""})
     findings = _without_repeats(task.findings)
     summary = await _summary(task, findings, runtime.context) if len(findings) > 1 else ""
     words = task.max_words and task.max_words - count_words(summary)
@@ -112,8 +113,7 @@ async def _summary(state: SuperState, findings: Sequence[Finding], guide: Guide)
         await guide.asker.explain(text, state.question), fact_ids
     )
     summary = " ".join(cited(sentence, sources) for sentence, sources in passed.items())
-    part = 1 if state.summary_only else _SUMMARY_PART
-    fits = not state.max_words or count_words(summary) <= state.max_words * part
+    fits = not state.max_words or count_words(summary) <= state.max_words * _SUMMARY_PART
     return summary if fits else ""
 
 

@@ -48,7 +48,7 @@ class Writer:
     async def paragraphs(self, task: Assignment) -> list[str]:
         """Empty if doubtful passages turn out not to answer."""
         question, text = task["question"], self._finder.text_of(task["passages"])
-        fact_ids = list(dict.fromkeys(each for ids in task["passages"] for each in ids))
+        fact_ids = _facts_of(task)
         write = self._asker.answer if task["is_fact"] else self._asker.explain
         sentences = await write(text, question)
         if sentences and _DECLINES.search(sentences[0]) and not task["is_sure"]:
@@ -76,7 +76,7 @@ class Writer:
 
     async def quotes(self, task: Assignment) -> list[str]:
         """The best sentence that can stand alone and those after it, with no call to the model."""
-        fact_ids = list(dict.fromkeys(each for ids in task["passages"] for each in ids))
+        fact_ids = _facts_of(task)
         openers = [each for each in fact_ids if not _LEANS.match(self._shown[each].quote)]
         if not (best := await self._finder.best_facts(task["question"], openers)):
             return []
@@ -169,9 +169,13 @@ def cited(sentence: str, fact_ids: Sequence[str]) -> str:
     return f"{escape_markdown(sentence)} {''.join(f'[{each}]' for each in fact_ids)}"
 
 
+def _facts_of(task: Assignment) -> list[str]:
+    return list(dict.fromkeys(each for ids in task["passages"] for each in ids))
+
+
 def _set_off(quote: str) -> str:
     """A block of code is set off already, and a mark before its fence would break it."""
-    return quote if "\n" in quote else f"> {quote}"
+    return quote if quote.startswith("```") else f"> {quote}"
 
 
 def _plain(sentence: str) -> str:

@@ -10,6 +10,7 @@ from synthyard.workflow import step
 from synthyard_base.store.schema import storable
 from synthyard_durable.jobs.record import JobId
 from synthyard_synthesis.documents.parsing import without_marks
+from synthyard_synthesis.jobs.pinning import NO_MODEL_PROVIDER
 from synthyard_synthesis.launches.states import Finding, title_for
 from synthyard_synthesis.workflows.resources import Resources
 from synthyard_workflows.scopes import shares
@@ -22,7 +23,7 @@ from synthyard_workflows.scopes.sections import (
     without_repeats,
     wording,
 )
-from synthyard_workflows.steps.dispatcher import dispatch
+from synthyard_workflows.steps.dispatcher import AgentRun, dispatch, dispatch_with_no_model
 from synthyard_workflows.steps.draft import Draft
 
 _SUMMARY = "Summary"
@@ -53,7 +54,9 @@ async def write_report(question: str, children: list[JobId], missing_scopes: lis
     }
     # It sums up what the sections say, so it has nothing to search for.
     run = await dispatch(here, "super_synthesizer", state=state, exploration_budget=0)
-    summary = Section.of(_SUMMARY, storable(str(run.output.get("markdown") or "")))
+    summary = _summary_in(run)
+    if not summary.cited and run.launch.provider_id != NO_MODEL_PROVIDER:
+        summary = _summary_in(await dispatch_with_no_model(here, "super_synthesizer", state))
     summary = summary if summary.cited else replace(openings(fitted), heading=_SUMMARY)
     draft = Draft(
         title=storable(str(run.output.get("title") or "").strip() or title_for(question)),
@@ -63,6 +66,10 @@ async def write_report(question: str, children: list[JobId], missing_scopes: lis
         launch_name=run.launch.name,
     )
     return with_inherited(draft, findings, reasons)
+
+
+def _summary_in(run: AgentRun) -> Section:
+    return Section.of(_SUMMARY, storable(str(run.output.get("markdown") or "")))
 
 
 def _headings(findings: Sequence[Finding], given: Sequence[str]) -> list[str]:

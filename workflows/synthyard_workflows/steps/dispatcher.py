@@ -17,6 +17,7 @@ from synthyard_durable.jobs.state_versions import UnresumableState
 from synthyard_durable.workflows.steps import step_key
 from synthyard_models.faults import CannotCallTools
 from synthyard_models.recorded import recorded_model
+from synthyard_synthesis.jobs.pinning import NO_MODEL_PROVIDER
 from synthyard_synthesis.launches.checkpoints import StoreSaver
 from synthyard_synthesis.launches.launch import Launch
 from synthyard_synthesis.launches.prompts_record import (
@@ -91,7 +92,7 @@ async def dispatch(
     provider = here.registry.get_agentic_task_provider(task_name, str(here.pinned.provider_id))
     _require_resumable(here, provider)
     share = here.spec.exploration_budget if exploration_budget is None else exploration_budget
-    run = partial(_run, here, state or {}, share, part_of_limits)
+    run = partial(_run, here, here.pinned.model, state or {}, share, part_of_limits)
     launches = await earlier_launches(here)
     if (substitute := substitute_for(here, provider)) is None:
         return await run(provider, launches)
@@ -108,8 +109,18 @@ async def dispatch(
     return result
 
 
+async def dispatch_with_no_model(
+    here: Resources, task_name: str, state: Mapping[str, Any]
+) -> AgentRun:
+    """Run the provider that quotes, whichever is the job's. It can't search, and costs nothing."""
+    provider = here.registry.get_agentic_task_provider(task_name, NO_MODEL_PROVIDER)
+    launches = await here.attempt.read(load_launches, here.job.id)
+    return await _run(here, None, state, 0, 1.0, provider, launches)
+
+
 async def _run(
     here: Resources,
+    model_id: str | None,
     state: Mapping[str, Any],
     share: int,
     part_of_limits: float,
@@ -129,12 +140,12 @@ async def _run(
     if spec.follow_up:
         state = {"earlier": await earlier_turns(here, corpus), **state}
     launch = await new_launch(
-        here, name, task_name, provider.provider_id, pinned.model, share, earlier, corpus
+        here, name, task_name, provider.provider_id, model_id, share, earlier, corpus
     )
     toolbox = await load_toolbox(launch, here.registry)
     record = earlier or await first_record(here, launch, provider, toolbox.tools)
     budget = budget_for(launch, part=part_of_limits)
-    model = recorded_model(here.attempt, budget, record.system_prompt) if pinned.model else None
+    model = recorded_model(here.attempt, budget, record.system_prompt) if model_id else None
     options: AgenticTaskOptions = {
         "agent_context": AgentContext(
             model=model,
@@ -158,7 +169,7 @@ async def _run(
     is_pinned = provider.provider_id == pinned.provider_id
     state_key = state_key_of(provider) if is_pinned else None
     await here.attempt.write(announce, launch, record, options["recursion_limit"], state_key)
-    output = await provider.run(AgenticTaskContext(task_name, options, pinned.model))
+    output = await provider.run(AgenticTaskContext(task_name, options, model_id))
     if not isinstance(output, Mapping):
         raise LastingFault(
             f'The provider "{provider.provider_id}" returned {type(output).__name__}.',

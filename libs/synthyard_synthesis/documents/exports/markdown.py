@@ -134,9 +134,7 @@ def _styled(run: Run, numbers: Numbers) -> str:
     text = wording.printable(run.text).replace("\n", " ")
     if run.kind == "code" and not re.search(r"[`<\[]", text):
         return f"`{text}`"
-    text = _escaped(
-        text if numbers is None or run.kind == "code" else _FOREIGN_REFERENCE.sub(r"⟦\1⟧", text)
-    )
+    text = _escaped(text if numbers is None or run.kind == "code" else references_set_apart(text))
     stars = "*" * (2 * run.bold + run.italic)
     core = text.strip()
     return text.replace(core, f"{stars}{core}{stars}", 1) if stars and core else text
@@ -155,8 +153,12 @@ def _references(document: Content) -> Iterator[str]:
     for number, citation in document.citations.items():
         title = wording.one_line(citation.title)
         where = _escaped(", ".join([title, *wording.whereabouts(citation)]))
-        quote = _FOREIGN_REFERENCE.sub(r"⟦\1⟧", wording.in_context(citation))
+        quote = references_set_apart(wording.in_context(citation))
         yield f"[{number}] {where}\n> {escape(quote)}"
+
+
+def references_set_apart(text: str) -> str:
+    return _FOREIGN_REFERENCE.sub(r"⟦\1⟧", text)
 
 
 def escape(text: str) -> str:
