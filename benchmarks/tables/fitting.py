@@ -123,8 +123,8 @@ def _verified(searched, verifier, weights):
     """Of the generated cells only a third, since the verifier is slow and has few weights."""
     for cell, search, candidates in searched:
         is_sampled = cell.weight > 1 or crc32(cell.document.sample.encode()) % 3 == 0
-        if search.finds_spans and is_sampled:
-            for each in in_doubt(weigh(candidates, weights[search.case])):
+        if is_sampled and not search.asks_yes_or_no:
+            for each in in_doubt(weigh(candidates, weights[search.case]), search):
                 signals = verifier_signals(each, search, verifier)
                 is_right = cell.is_right(each.candidate.text, cell.answer)
                 yield search.style, (signals, is_right, 1.0)

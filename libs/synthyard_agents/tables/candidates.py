@@ -54,12 +54,13 @@ class Search:
         self._wording = Wording(column, document.title_terms)
         self._expected = self._wording.expected
         self._is_sentence = self._expected in ("yes_no", "clause")
-        self.style = self._wording.style
-        self._is_particular = self.style == "particular"
+        self._is_particular = self._wording.style == "particular"
+        self.asks_yes_or_no = self._expected == "yes_no"
         self.finds_spans = answers is not None
         means = "answers" if answers else "relevance" if relevance else "words"
-        # The key of the weights that suit it.
-        self.case = f"{means}, {self.style}"
+        # The keys of the weights that suit it, before the verifier and with it.
+        self.case = f"{means}, {self._wording.style}"
+        self.style = self._wording.style
 
     def ranked(self, *, on_topic: bool = False) -> list[tuple[Statement, float]]:
         """The likeliest statements, best first, each with its relevance (0 with no model)."""

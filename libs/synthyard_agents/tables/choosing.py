@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from synthyard_agents.tables.candidates import Candidate, Search
+from synthyard_agents.tables.spans import cut
 from synthyard_agents.tables.verifier import Verifier
 from synthyard_agents.tables.weights import WITH_VERIFIER
 
@@ -16,6 +17,10 @@ _CLEAR_LEAD = 1.0
 # In logits.
 _HOPELESS, _CERTAIN, _FAR_BEHIND, _SETTLED = -4.5, 4.0, 4.0, 2.5
 _MOST_IN_DOUBT = 3
+# Set on real documents, since the generated ones have too few look-alikes to fit these on.
+_FOR_YES_OR_NO = {"bias": -3.5, "earlier": 0.4, "verified": 1.5}
+# The statements of a document that the weights were fitted on, and the most times that many.
+_FITTED_LENGTH, _MOST_HANDICAP = 35, 8
 
 
 class Weighed(NamedTuple):
@@ -37,30 +42,49 @@ def weigh(candidates: Sequence[Candidate], weights: Mapping[str, float]) -> list
     return sorted(weighed, key=lambda each: -each.logit)
 
 
-def in_doubt(weighed: Sequence[Weighed]) -> list[Weighed]:
+def in_doubt(weighed: Sequence[Weighed], search: Search) -> list[Weighed]:
     """Those of the best whose fate the verifier may change. It is slow, so it reads no others."""
-    if not weighed or weighed[0].logit >= _CERTAIN:
+    if not (weighed and search.finds_spans):
         return []
-    least = max(_HOPELESS, weighed[0].logit - _FAR_BEHIND)
+    logit, best = weighed[0]
+    # A heading that repeats a question of yes or no makes any sentence under it look certain.
+    if logit >= _CERTAIN and (best.statement.is_entry or not search.asks_yes_or_no):
+        return []
+    least = max(_HOPELESS, logit - _FAR_BEHIND)
     return [each for each in weighed[:_MOST_IN_DOUBT] if each.logit > least]
 
 
-def reweigh(weighed: Sequence[Weighed], search: Search, verifier: Verifier) -> list[Weighed]:
+def reweigh(doubtful: Sequence[Weighed], search: Search, verifier: Verifier) -> list[Weighed]:
     """Also by whether the verifier takes each for the answer, as it seldom does a look-alike."""
     again: list[Weighed] = []
-    for each in in_doubt(weighed):
-        logit = logit_of(verifier_signals(each, search, verifier), WITH_VERIFIER[search.style])
+    weights = _FOR_YES_OR_NO if search.asks_yes_or_no else WITH_VERIFIER[search.style]
+    for each in doubtful:
+        logit = logit_of(verifier_signals(each, search, verifier), weights)
         again.append(each._replace(logit=logit))
         if logit >= _SETTLED:
             break
-    return again or list(weighed)
+    return again
 
 
 def verifier_signals(weighed: Weighed, search: Search, verifier: Verifier) -> dict[str, float]:
     logit, candidate = weighed
-    score = verifier.score(candidate.statement.in_full, search.question, candidate.text)
-    is_sentence = candidate.signals.get("sentence", 0.0)
-    return {"bias": 1.0, "earlier": logit, "verified": score, "sentence": is_sentence}
+    statement, signals = candidate.statement, {"bias": 1.0, "earlier": logit}
+    if search.asks_yes_or_no:
+        # It must settle the question, and also be a fitting reply to it.
+        decides = verifier.decides(statement.as_premise, search.question)
+        fits = verifier.score(statement.as_premise, search.question, candidate.text)
+        return signals | {"verified": (decides + fits) / 2}
+    # The verifier tends to confirm any sentence that is true.
+    is_whole = not statement.is_entry and candidate.text == cut(statement.text, None)
+    shape = "sentence" if candidate.signals.get("sentence") else "uncut"
+    score = verifier.score(statement.in_full, search.question, candidate.text)
+    return signals | {"verified": score, shape: float(is_whole)}
+
+
+def allowing_for_length(weighed: Sequence[Weighed], statements: int) -> list[Weighed]:
+    """The more statements are searched, the better the best look-alike among them looks."""
+    handicap = math.log(min(max(statements / _FITTED_LENGTH, 1), _MOST_HANDICAP))
+    return [each._replace(logit=each.logit - handicap) for each in weighed]
 
 
 def choose(offers: Mapping[str, Sequence[Weighed]]) -> dict[str, Weighed]:

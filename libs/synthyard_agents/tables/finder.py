@@ -18,6 +18,7 @@ from synthyard_agents.tables.choosing import (
     LIKELY,
     SURELY,
     Weighed,
+    allowing_for_length,
     choose,
     in_doubt,
     reweigh,
@@ -120,8 +121,9 @@ class CellFinder:
             own = [each for each in own if each.signals["entry"] > 0]
         weighed = weigh(own, WEIGHTS[search.case])
         # A table whose cells are all plain never loads the verifier.
-        if search.finds_spans and in_doubt(weighed) and self._verifier:
-            return reweigh(weighed, search, self._verifier)
+        if (doubtful := in_doubt(weighed, search)) and self._verifier:
+            weighed = reweigh(doubtful, search, self._verifier)
+            return allowing_for_length(weighed, len(document.statements))
         return weighed
 
     def _search(self, document: DocumentText, column: Column) -> Search:
@@ -144,7 +146,7 @@ class CellFinder:
     def _yes_or_no(self, candidate: Candidate, column: Column) -> bool | None:
         """None unless the entailment model is sure. The cell then quotes the sentence."""
         meaning, claim = Meaning.of(self._settings), as_statement(column.question)
-        if meaning.obstacle(claim, premise := candidate.statement.in_full):
+        if meaning.obstacle(claim, premise := candidate.statement.as_premise):
             return None
         yes, no = meaning.judge(premise, claim)
         return yes > no if max(yes, no) >= SURELY else None

@@ -108,7 +108,7 @@ class Wording:
 
     def is_echo(self, value: str) -> bool:
         """Whether it only repeats the question, as "the tenant" does for "Who is the tenant?"."""
-        return self._known.union(self._minor).issuperset(search_terms(value))
+        return self._known.union(GENERAL_TERMS).issuperset(search_terms(value))
 
     def surroundings(self, text: str, value: Span, values: Sequence[Span]) -> Surroundings:
         """`values` are all of its sort in the text. A topic's word goes with the nearest one."""

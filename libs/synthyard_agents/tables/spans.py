@@ -67,6 +67,7 @@ _ADDRESS = regex.compile(
 )
 _FIRST_WORD = re.compile(r"\S+ ?")
 _WORD = regex.compile(r"(?:[\p{Latin}\d]|(?<=\d)[.,](?=\d))+")
+_PAIRS = ("()", "[]", "{}", "“”", '""', "''")
 _LONGEST_QUOTE = 300
 
 
@@ -174,11 +175,25 @@ def cut(text: str, span: Span | None) -> str:
         for word in _WORD.finditer(text):
             if overlap(word.span(), span):
                 start, end = min(start, word.start()), max(end, word.end())
+        start, end = _with_its_marks(text, start, end)
         return text[start:end].strip(" ,;:").removesuffix("." * (end == len(text)))
     if len(text := " ".join(text.split())) <= _LONGEST_QUOTE:
         return text
     opening = text[:_LONGEST_QUOTE]
     return f"{opening.rpartition(' ')[0] or opening} …"
+
+
+def _with_its_marks(text: str, start: int, end: int) -> Span:
+    """The answer model often leaves out the first or the last bracket or quotation mark."""
+    for pair in _PAIRS:
+        opening, closing = pair[0], pair[1]
+        first, last = text.find(opening, start, end), text.find(closing, start, end)
+        if last >= 0 and not 0 <= first < last and text[start - 1 : start] == opening:
+            start -= 1
+        first, last = text.rfind(opening, start, end), text.rfind(closing, start, end)
+        if first >= max(last, 0) and text[end : end + 1] == closing:
+            end += 1
+    return start, end
 
 
 def _is_denied(text: str, span: Span) -> bool:

@@ -26,8 +26,12 @@ _OF_THE_DOCUMENT = re.compile(
 _VALUE_HEADING = re.compile(
     r"(?:details?|values?|answer|description|amount|terms?)$", re.IGNORECASE
 )
+# What stands there is about other works.
+_SOURCES = re.compile(r"[\d. ]*(?:references|bibliography|works cited)", re.IGNORECASE)
 _MOST_LABEL_WORDS = 6
 _MOST_VALUE_WORDS = 14
+# A sentence this short, such as "Not permitted.", may mean nothing without its heading.
+_MOST_LEANING_WORDS = 8
 _LONGEST_FORM = 2000
 
 
@@ -52,6 +56,12 @@ class Statement:
         context = None if is_whole else self.passage.context
         return " ".join(filter(None, [self.label and f"{self.label}:", context, self.text]))
 
+    @property
+    def as_premise(self) -> str:
+        """Under the heading "Furnished", any sentence would seem to say that a flat is."""
+        stands_alone = not self.is_entry and len(self.text.split()) > _MOST_LEANING_WORDS
+        return self.in_full.removeprefix(f"{self.label}: ") if stands_alone else self.in_full
+
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(search_terms(self.in_full))
@@ -73,6 +83,8 @@ def statements_of(passages: Sequence[Passage]) -> list[Statement]:
         if position > reach or text != passage.quote:
             plain_heading = ""
         heading = plain_heading or (passage.heading or "").rpartition(" / ")[2]
+        if _SOURCES.fullmatch(heading):
+            continue
         lines = list(_labelled(text)) or [(_NUMBERING.sub("", heading), text, False)]
         statements += [Statement(passage, position, *line) for line in lines]
     return statements

@@ -10,7 +10,8 @@ from synthyard_corpus.cross_encoders.runtime import locate_model, open_cross_enc
 
 # In characters. The model reads 512 tokens, and the request's last words must be among them.
 _LONGEST_TEXT, _LONGEST_QUESTION, _LONGEST_ANSWER = 700, 300, 300
-_REQUEST = (
+_YES_OR_NO = "{text}\n\n{question}\n\nOPTIONS:\n- yes\n- no\n- it is not possible to tell"
+_IS_RIGHT = (
     '{text}\n\nQuestion: "{question}"\n\nResponse: "{answer}"\n\n'
     "Does the response correctly answer the question?"
 )
@@ -33,16 +34,26 @@ class Verifier:
     def score(self, text: str, question: str, answer: str) -> float:
         """The logits by which "yes" beats "no". The model leans towards "yes"."""
         start = max(text.find(answer) - _LONGEST_TEXT // 2, 0) if len(text) > _LONGEST_TEXT else 0
-        request = _REQUEST.format(
+        request = _IS_RIGHT.format(
             text=text[start : start + _LONGEST_TEXT],
             question=question[-_LONGEST_QUESTION:],
             answer=answer[:_LONGEST_ANSWER],
         )
-        return _yes_over_no(self._model, request)
+        yes, no, _ = _replies(self._model, request)
+        return yes - no
+
+    def decides(self, text: str, question: str) -> float:
+        """For a question of yes or no: the logits by which either beats "can't tell"."""
+        request = _YES_OR_NO.format(
+            text=text[:_LONGEST_TEXT], question=question[-_LONGEST_QUESTION:]
+        )
+        yes, no, neither = _replies(self._model, request)
+        return max(yes, no) - neither
 
 
 # Documents from one template share their doubtful clauses.
 @lru_cache(maxsize=4096)
-def _yes_over_no(model: str, request: str) -> float:
-    logits = open_cross_encoder(model).reply_logits(request, ("yes", "Yes", "no", "No"))
-    return float(logits[:2].max() - logits[2:].max())
+def _replies(model: str, request: str) -> tuple[float, float, float]:
+    logits = open_cross_encoder(model).reply_logits(request, ("yes", "Yes", "no", "No", "it", "It"))
+    yes, no, neither = logits.reshape(3, 2).max(axis=1).tolist()
+    return yes, no, neither
