@@ -6,6 +6,7 @@ from synthyard_base.lazy import lazy_names
 
 if TYPE_CHECKING:
     from synthyard_agents.answer_spans import AnswerModel, AnswerSpan
+    from synthyard_agents.antecedents import leaning
     from synthyard_agents.checking import support_of
     from synthyard_agents.command_line.program import Invocation, Program, ProgramSetup
     from synthyard_agents.command_line.provider import command_line_tasks
@@ -62,6 +63,7 @@ else:
         __name__,
         {
             "synthyard_agents.answer_spans": ["AnswerModel", "AnswerSpan"],
+            "synthyard_agents.antecedents": ["leaning"],
             "synthyard_agents.checking": ["support_of"],
             "synthyard_agents.command_line.program": ["Invocation", "Program", "ProgramSetup"],
             "synthyard_agents.command_line.provider": ["command_line_tasks"],
@@ -165,6 +167,7 @@ __all__ = [
     "is_section",
     "is_self_hosted",
     "joined_findings",
+    "leaning",
     "names_in",
     "overview_of",
     "quoted_paragraphs",

@@ -6,6 +6,9 @@ from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict
 
+# The most characters of white space between two paragraphs.
+_WIDEST_BREAK = 10
+
 
 class Passage(BaseModel):
     """A span of a source. A job keeps its own copy, so a citation outlives the source."""
@@ -39,3 +42,8 @@ class Passage(BaseModel):
     @property
     def identity(self) -> tuple[str | None, str, int | None, str]:
         return (self.corpus, self.document_id, self.start, self.quote)
+
+    def follows(self, other: Passage) -> bool:
+        """Whether it comes right after the other, in the same document."""
+        gap = (self.start or 0) - (other.end or 0)
+        return self.document_id == other.document_id and 0 <= gap <= _WIDEST_BREAK

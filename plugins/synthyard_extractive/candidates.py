@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, compress, pairwise
 
-from synthyard_agents import Passage, terms_in
+from synthyard_agents import Passage, leaning, terms_in
 from synthyard_extractive.finds import Find, coverage, section_of
 from synthyard_extractive.forms import asks_for_figure
-from synthyard_extractive.prose import announces, count_words, leaning, readability
+from synthyard_extractive.prose import announces, count_words, readability
 from synthyard_extractive.question import Question
 
 # A sentence of a relevant passage is worth this much even with no word of the question.

@@ -9,7 +9,7 @@ from typing import Any
 
 from synthyard import InputError
 from synthyard.plugins import AgentContext
-from synthyard_agents import CorpusView, Excerpt, Lookups, asks_for_overview, terms_in
+from synthyard_agents import CorpusView, Excerpt, Lookups, asks_for_overview, leaning, terms_in
 from synthyard_extractive.finds import (
     Find,
     coverage,
@@ -20,7 +20,6 @@ from synthyard_extractive.finds import (
 )
 from synthyard_extractive.forms import asks_for_references
 from synthyard_extractive.named import Show, header, introduction, numbered_documents
-from synthyard_extractive.prose import leaning
 from synthyard_extractive.question import Question
 
 _FACTS_OF_A_NODE = 20

@@ -8,9 +8,9 @@ from functools import cache
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
-from synthyard_agents import CorpusView, Passage
+from synthyard_agents import CorpusView, Passage, leaning
 from synthyard_extractive.finds import Find, section_of
-from synthyard_extractive.prose import announces, count_words, leaning, readability
+from synthyard_extractive.prose import announces, count_words, readability
 
 _FEWEST_WORDS = 18
 _LEAST_READABLE = 0.6
@@ -30,8 +30,8 @@ _SETS_ASIDE = re.compile(
     re.IGNORECASE,
 )
 _STATES_ITS_AIM = re.compile(
-    r"(?:This (?:\w+ )|We )(?:\w+ly )?(?:propos|describ|introduc|add|defin|specif|present|aim"
-    r"|outlin|explain|giv|review|report)\w*\b"
+    r"(?:This \w+|We|In this \w+,? we) (?:\w+ly )?(?:propos|describ|introduc|add|defin|specif"
+    r"|present|aim|outlin|explain|giv|review|report)\w*\b"
 )
 
 

@@ -2,49 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 import regex
 
-# "subject": it needs the sentence that names who is meant. "previous": the one just before it.
-# "opening": the first of its passage.
-Leaning = Literal["subject", "previous", "opening"]
+from synthyard_agents import leaning
 
-
-def _openers(words: str, unspaced: str) -> regex.Pattern[str]:
-    spaced = "|".join(word.replace("_", " ") for word in words.split())
-    return regex.compile(rf"\W*(?:(?:{spaced})\b|{'|'.join(unspaced.split())})", regex.IGNORECASE)
-
-
-_PRONOUN = _openers(
-    """he she it its his her they their er sie sein seine ihr ihre él ella ellos su sus elle ils
-    elles ele ela lui egli hij zij он она оно они его её их""",
-    "他 她 它 其 彼",
-)
-_POINTING_BACK = _openers(
-    """this these those that such there(?!_(?:is|are|was|were|has|have)) however but thus therefore
-    hence consequently nevertheless nonetheless instead otherwise then conversely yet both
-    the_latter the_former as_a_result in_contrast by_contrast for_example for_instance
-    for_this_reason on_the_other_hand
-    dies diese dieser dieses jedoch daher deshalb dabei dadurch dann aber
-    esto este esta estos estas sin_embargo pero ce cette ces cela cependant mais questo questa
-    tuttavia isso deze dit это этот эта эти однако но поэтому""",
-    "这 這 该 該 此 但 然而 因此 これ この その しかし",
-)
-# These look like pointers, but point at nothing or at the document itself.
-_SELF_CONTAINED = regex.compile(
-    r"\W*(?:it (?:is|was|has been) (?:\w+ ){1,3}(?:that|to)\b"
-    r"|this (?:paper|study|work|review|article|report|chapter|guide|document)\b)",
-    regex.IGNORECASE,
-)
-_PRONOUN_AFTER_PHRASE = regex.compile(r"[^,.]{2,40}, (?:he|she|his|her|it|they)\b")
-# It gives a name to a thing that its passage began by describing.
-_ONLY_NAMES = regex.compile(
-    r"(?:[^,.]{2,40}, t|T)he \p{Ll}+ (?:is|was|became) (?:\w+ )?(?:known as|called|referred to as) "
-)
-_GOING_ON = _openers(
-    "further furthermore moreover additionally in_addition also similarly likewise finally and",
-    "另外 而且 また",
+_GOING_ON = regex.compile(
+    r"(?i)\W*(?:(?:further(?:more)?|moreover|additionally|in addition|also|similarly|likewise"
+    r"|finally|and)\b|另外|而且|また)"
 )
 _OWN_DOCUMENT = regex.compile(
     r"(?i)\b(?:this|these) \w+|^\W*the \w+ (?:is|was|has|had|were|will)\b|\b(?:I|he|she)\b"
@@ -76,18 +40,6 @@ def first_words(text: str, count: int) -> str:
 def shortened(text: str, words: int) -> str:
     opening = first_words(line := " ".join(text.split()), words)
     return line if opening == line else f"{opening}…"
-
-
-def leaning(sentence: str) -> Leaning | None:
-    if _SELF_CONTAINED.match(sentence):
-        return None
-    if _ONLY_NAMES.match(sentence):
-        return "opening"
-    if _POINTING_BACK.match(sentence):
-        return "previous"
-    if _PRONOUN.match(sentence) or _PRONOUN_AFTER_PHRASE.match(sentence):
-        return "subject"
-    return None
 
 
 def announces(sentence: str) -> bool:

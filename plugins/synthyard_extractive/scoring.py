@@ -8,7 +8,7 @@ from bisect import bisect
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
-from synthyard_agents import Passage, terms_in
+from synthyard_agents import Passage, leaning, terms_in
 from synthyard_extractive.explorer import Explorer
 from synthyard_extractive.finds import Find, coverage, file_label, section_of, terms_of
 from synthyard_extractive.forms import (
@@ -19,7 +19,7 @@ from synthyard_extractive.forms import (
     gives_figure,
 )
 from synthyard_extractive.models import Models
-from synthyard_extractive.prose import count_words, first_words, leaning, readability
+from synthyard_extractive.prose import count_words, first_words, readability
 from synthyard_extractive.question import Question
 from synthyard_extractive.standing import is_set_aside
 

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from synthyard.plugins import AgentContext
 from synthyard_agents import (
     Finding,
+    Passage,
     cited_fact_ids,
     count_words,
     escape_markdown,
+    leaning,
     quoted_paragraphs,
     split_sentences,
     terms_in,
 )
 from synthyard_extractive.finds import Weights, coverage
 from synthyard_extractive.paragraphs import can_open, states_aim
-from synthyard_extractive.prose import is_vague, leaning
+from synthyard_extractive.prose import is_vague
 from synthyard_extractive.standing import is_set_aside
 
 # A section opens with its best passage, which counts for more than having all of the question.
@@ -62,7 +64,8 @@ def _items(finding: Finding, weights: Weights, context: AgentContext) -> Iterato
         is_titled = passage.title == finding.title or is_vague(passage.quote)
         stays_apart = len(split_sentences(f"{label} {passage.quote}")) == 2
         lead = f"**{escape_markdown(label)}** " if is_titled and stays_apart else ""
-        leaners = len(list(takewhile(_leans, quotes[at + 1 :])))
+        pairs = pairwise(shown[each] for each in fact_ids[at:])
+        leaners = len(list(takewhile(lambda pair: _leans_on(*pair), pairs)))
         text, *rest = quoted_paragraphs(fact_ids[at : at + 1 + leaners], shown)
         if (
             not rest
@@ -73,5 +76,7 @@ def _items(finding: Finding, weights: Weights, context: AgentContext) -> Iterato
             yield f"- {lead}{text}"
 
 
-def _leans(sentence: str) -> bool:
-    return bool(leaning(sentence)) and not states_aim(sentence)
+def _leans_on(before: Passage, passage: Passage) -> bool:
+    return (
+        passage.follows(before) and bool(leaning(passage.quote)) and not states_aim(passage.quote)
+    )

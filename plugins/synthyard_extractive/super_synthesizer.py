@@ -72,7 +72,6 @@ async def _plan(state: Work, runtime: Runtime[Explorer]) -> Work:
     explorer, task = runtime.context, SuperState.model_validate(state["task"])
     question = stand_alone(task.question, task.earlier, explorer.shown)
     plan = {"title": question, "markdown": "", "question": question}
-    # The workflow names a count by itself only for a long report.
     count, asked_for = task.scope_count, explorer.context.spec.scope_count
     if (corpus := explorer.context.corpus) and asks_for_overview(question):
         groups = await asyncio.to_thread(themes, corpus, count or MOST_SCOPES)
@@ -87,7 +86,7 @@ async def _plan(state: Work, runtime: Runtime[Explorer]) -> Work:
         return {"output": {**plan, **fallback}}
     names = await explorer.name_nodes(question)
     scopes = []
-    if count and not asked_for and corpus:
+    if count and task.is_outline and not asked_for and corpus:
         scopes = await asyncio.to_thread(outline, corpus, question, finds, explorer.shown, count)
     scopes = scopes or choose_scopes(question, finds, names, explorer.shown, count)
     scopes = [*task.start_nodes, *scopes] or [question]

@@ -3,6 +3,9 @@
 import re
 
 from synthyard.testing.standin import Call, Reply
+from synthyard_agents import CellFinder, Column, Passage
+from synthyard_agents.tables.document import DocumentText
+from synthyard_base.settings import load_settings
 
 COLUMNS = ["rent: the monthly rent", "deposit: the deposit"]
 MODEL = "anthropic:claude-sonnet-4-5"
@@ -35,6 +38,21 @@ def clerk(request):
         cited = [int(found[1])] if found else []
         cells.append({"column": name, "answer": found[2] if found else "", "passages": cited})
     return Reply(calls=[Call("fill_row", {"cells": cells})])
+
+
+def document(*quotes, title="PEP 9", heading=None, **fields):
+    def passage(quote):
+        return Passage(document_id="a", title=title, heading=heading, locator="", quote=quote)
+
+    named = {name.replace("_", "-"): value for name, value in fields.items()}
+    stated = {name: passage(f"{name}: {value}") for name, value in named.items()}
+    return DocumentText(list(map(passage, quotes)), stated, ["sponsor-group"])
+
+
+def value(text, column, **settings):
+    column = Column.parse(column)
+    found = CellFinder(load_settings(**settings)).find_all(text, [column])[column.name]
+    return found and found.value
 
 
 def values(table, name):

@@ -1,25 +1,10 @@
-"""Cells found with no language model: by words alone, and with the small models."""
+"""Cells found with no language model, by words alone."""
 
 import pytest
 
-from synthyard_agents import CellFinder, Column, Passage
-from synthyard_agents.tables.document import DocumentText
-from synthyard_base.settings import load_settings
-
-
-def document(*quotes, **fields):
-    def passage(quote):
-        return Passage(document_id="a", title="PEP 9", locator="", quote=quote)
-
-    named = {name.replace("_", "-"): value for name, value in fields.items()}
-    stated = {name: passage(f"{name}: {value}") for name, value in named.items()}
-    return DocumentText(list(map(passage, quotes)), stated, ["sponsor-group"])
-
-
-def value(text, column, **settings):
-    column = Column.parse(column)
-    found = CellFinder(load_settings(**settings)).find_all(text, [column])[column.name]
-    return found and found.value
+from synthyard_agents.tables.choosing import Weighed, allowing_for_length
+from synthyard_agents.tables.spans import cut
+from tests.support.tables import document, value
 
 
 @pytest.mark.parametrize(
@@ -49,6 +34,7 @@ def value(text, column, **settings):
         ("A bond of $700 is held.", "deposit: the sum held against damage or default", "$700"),
         ("The flat is located at 12 Mill Lane, Ashford.", "address", "12 Mill Lane, Ashford"),
         ("The flat at 12 Mill Lane is let to the Tenant.", "tenant", None),
+        ("The deposit is $900.", "deposit: How large is the deposit?", "$900"),
         ("Furnished: no", "furnished (yes/no)", False),
         ("Die Kaution beträgt 900 €.", "Kaution: die Kaution", "Die Kaution beträgt 900 €."),
         ("Die Miete beträgt 900 €.", "Kaution: die Kaution", None),
@@ -83,13 +69,22 @@ def test_a_documents_own_fields_answer_only_what_they_mean(column, expected):
     assert value(text, column) == expected
 
 
-@pytest.mark.slow
-def test_the_small_models_find_a_short_answer_or_none():
-    fields = type(load_settings()).model_fields
-    models = {name: fields[name].default for name in ("relevance_model", "answer_model")}
-    text = document("The bridge was painted dark red to resist the salt spray.", "It is steel.")
-    colour = value(text, "a: What colour was the bridge painted?", **models)
-    if colour and colour.startswith("The bridge"):
-        pytest.skip("the small models can't be had")
-    assert colour == "dark red"
-    assert value(text, "b: Which engineer designed the bridge's towers?", **models) is None
+def test_a_list_of_references_answers_nothing():
+    assert value(document("The rent is $900.", heading="7. References"), "rent") is None
+    assert value(document("The rent is $900.", heading="7. Terms"), "rent") == "$900"
+
+
+def test_the_same_doubtful_words_count_for_less_in_a_long_document():
+    offered = [Weighed(1.0, None)]
+    short, long, huge = (allowing_for_length(offered, n)[0].logit for n in (5, 200, 10**6))
+    assert short == 1.0 > 0 > long > huge > -2
+
+
+@pytest.mark.parametrize(
+    "whole", ["{NAME}.{EXT}", "(a) or (b)", "“the bends”", '"stubs" or "types"']
+)
+def test_a_span_gets_back_the_mark_that_pairs_with_one_of_its_own(whole):
+    text, end = f"It is {whole} (so to say).", 6 + len(whole)
+    assert cut(text, (6, end - 1)) == cut(text, (6, end)) == whole
+    assert cut(text, (7, end)) == whole
+    assert cut("It is (a flat).", (7, 13)) == "a flat"

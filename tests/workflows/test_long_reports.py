@@ -127,9 +127,14 @@ def test_the_guided_provider_writes_a_report(bench):
         return Reply("Yes" if "Yes or No" in text else " ".join(re.findall(r"F[^.]+\.", text)[:3]))
 
     bench.standin.script = restates
-    status = report(bench, provider="langgraph-guided", scopes=RIVERS)
-    assert_is_a_report(bench.document(status), 3000, 4000)
-    assert len(bench.requests) <= 2 * len(RIVERS) + 1
+    status = report(bench, provider="langgraph-guided")
+    assert_is_a_report(document := bench.document(status), 3000, 4000)
+    assert len(bench.requests) <= 2 * len(RIVERS)
+    summary = document.markdown.partition("\n## Summary")[2].partition("\n## ")[0]
+    assert all(river in summary for river in RIVERS)
+    launches = bench.client.events(status.job_id, names=["agent.launch"])
+    assert {each["provider_id"] for each in launches} == {"langgraph-guided", "extractive"}
+    assert sorted(document.contents[1:]) == [f"The {river}" for river in RIVERS]
 
 
 def test_a_report_that_follows_up_keeps_the_filters_in_every_section(bench):

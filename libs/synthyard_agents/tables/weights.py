@@ -44,6 +44,12 @@ WEIGHTS = {case: {k: row[at] for k, row in _SIGNS.items()} for at, case in enume
 # By style, for a candidate that the verifier has read. "earlier" is its logit by the weights above.
 WITH_VERIFIER = {
     "known": {"bias": -3.29, "earlier": 0.86, "sentence": 2.06, "uncut": 0.59, "verified": 1.07},
-    "particular": {"bias": -2.45, "earlier": 0.51, "sentence": 0.38, "uncut": -0.74, "verified": 0.85},
+    "particular": {
+        "bias": -2.45,
+        "earlier": 0.51,
+        "sentence": 0.38,
+        "uncut": -0.74,
+        "verified": 0.85,
+    },
     "subject": {"bias": -3.37, "earlier": 0.51, "sentence": 1.06, "uncut": -1.75, "verified": 1.01},
 }

@@ -74,6 +74,8 @@ class SuperState(SynthesisState):
     phase: Literal["plan", "combine"] = "plan"
     # plan: exactly this many scopes. None leaves the choice, from 3 to 7, to the agent.
     scope_count: int | None = Field(default=None, ge=1)
+    # plan: the scopes will be a long report's sections. With no plan, `extractive` makes one.
+    is_outline: bool = False
     # combine: what there is, and the scopes that gave nothing. The workflow lists those as gaps.
     findings: tuple[Finding, ...] = ()
     missing_scopes: tuple[str, ...] = ()

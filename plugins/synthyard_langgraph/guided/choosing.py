@@ -25,7 +25,8 @@ _SOME_WORDS, _MOST_WORDS, _ALL_WORDS = 0.25, 0.5, 0.9
 _NO_ANSWER = -5.0
 _CLEAR_LEAD = 5.0
 _MOST_REFUSALS = 2
-_MOST_TOGETHER = 3
+_MOST_TOGETHER, _OPENINGS = 3, 3
+_APPARATUS = regex.compile(r"(?i)acknowledg|copyright|endorsements|(?:resources|funding)$")
 # A whole sentence, and so no field, line of code or item of a list.
 _PROSE = regex.compile(r"(?s)[\p{Lu}\p{Lo}\"“(].{15,}\p{Sentence_Terminal}[\"”')]*")
 
@@ -63,15 +64,23 @@ class Chooser:
         self, subject: str, question: str, finds: Sequence[Find], most: int
     ) -> list[Assignment]:
         """The prose of every find that helps and is on the whole report's `subject`."""
+        shown = self._finder.shown
+        # A section that bears a document's title is about that one, and starts from its opening.
+        own = [find for find in finds if shown[find["fact_ids"][0]].title == question]
+        openings = sorted(own, key=lambda find: shown[find["fact_ids"][0]].start or 0)[:_OPENINGS]
+        finds = [*openings, *(find for find in own or finds if find not in openings)]
         on_subject = {
             find["fact_ids"][0]
             for find in await self._finder.ranked(subject, finds)
             if find["score"] is None or find["score"] >= _MAY_HELP
         }
         chosen: list[Assignment] = []
-        for find in (find for find in finds if find["fact_ids"][0] in on_subject):
-            prose = [f for f in find["fact_ids"] if _PROSE.fullmatch(self._finder.shown[f].quote)]
-            if prose and await self._helps(question, [find], _MAY_HELP, asks=False):
+        for find in finds:
+            first = find["fact_ids"][0]
+            prose = [each for each in find["fact_ids"] if _PROSE.fullmatch(shown[each].quote)]
+            is_wanted = find in openings or first in on_subject
+            is_wanted &= not _APPARATUS.search(shown[first].heading or "")
+            if prose and is_wanted and await self._helps(question, [find], _MAY_HELP, asks=False):
                 chosen.append(assignment(question, [{**find, "fact_ids": prose}]))
         return self._in_reading_order(chosen[:most])
 

@@ -64,6 +64,9 @@ async def _plan(state: Work, runtime: Runtime[Guide]) -> Work:
     """With too few scopes in the list, the workflow adds one for each document that was found."""
     task, guide = SuperState.model_validate(state["task"]), runtime.context
     question = stand_alone(task.question, task.earlier, guide.finder.shown)
+    if task.is_outline and len(questions_in(question)) < 2:
+        # A small model's outline is a few long questions on one detail, so the workflow makes it.
+        return Work(output={"markdown": ""})
     finds = await guide.finder.search(question, _SURVEY_DEPTH)
     if not finds:
         return Work(output={"markdown": "", "no_evidence": True})

@@ -5,9 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 
 from synthyard.plugins import AgentContext
-from synthyard_agents import count_words, escape_markdown, quoted_paragraphs, support_of, terms_in
+from synthyard_agents import (
+    count_words,
+    escape_markdown,
+    leaning,
+    quoted_paragraphs,
+    support_of,
+    terms_in,
+)
 from synthyard_langgraph.guided.asking import Asker
 from synthyard_langgraph.guided.choosing import Assignment
 from synthyard_langgraph.guided.finding import Finder
@@ -26,10 +34,6 @@ _DECLINES = re.compile(
     r"\b(?:mention|provide|specif|say|state|contain|give|answer|inform|tell)"
     r"|\bnot (?:\w+ )?(?:mentioned|provided|specified|stated|given) in the\b",
     re.IGNORECASE,
-)
-_LEANS = re.compile(
-    r"(?:It|They|These|Those|That|Such|Th(?:is|us)(?! [A-Z]| (?:proposal|paper|report|study))"
-    r"|However|But|Also|Instead|Moreover|Second|Third|In (?:fact|the (?:former|latter)))\b"
 )
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _THE_TEXT = re.compile(r"\bthe (?:text|question)\b", re.IGNORECASE)
@@ -77,17 +81,18 @@ class Writer:
     async def quotes(self, task: Assignment) -> list[str]:
         """The best sentence that can stand alone and those after it, with no call to the model."""
         fact_ids = _facts_of(task)
-        openers = [each for each in fact_ids if not _LEANS.match(self._shown[each].quote)]
+        openers = [each for each in fact_ids if not leaning(self._shown[each].quote)]
         if not (best := await self._finder.best_facts(task["question"], openers)):
             return []
-        start = fact_ids.index(best[0])
-        return self._joined({}, fact_ids[start : start + _MOST_SOURCES], fact_ids)
+        run = self._runs(fact_ids[fact_ids.index(best[0]) :])[0]
+        return self._joined({}, run[:_MOST_SOURCES], fact_ids)
 
     def heading(self, task: Assignment) -> str:
         """Without it, a reader can't tell whose "this proposal" it is, or that it was rejected."""
         passage = self._shown[task["passages"][0][0]]
         section = (passage.heading or "").removeprefix(passage.title).strip(" /")
-        return f"### {escape_markdown(': '.join(filter(None, [passage.title, section])))}"
+        title = "" if section and passage.title == task["question"] else passage.title
+        return f"### {escape_markdown(': '.join(filter(None, [title, section])))}"
 
     async def checked(
         self,
@@ -98,13 +103,13 @@ class Writer:
         """The sentences that pass, with their facts, and the facts behind those that fail."""
         passed: dict[str, list[str]] = {}
         failed: list[str] = []
-        for sentence in map(_plain, sentences):
+        for before, sentence in pairwise(["", *map(_plain, sentences)]):
             if _DECLINES.search(sentence) or not (sources := self._sources(sentence, fact_ids)):
                 continue
+            is_orphan = bool(before and before not in passed and leaning(sentence))
+            is_fit = not is_orphan and (not fits or fits(sentence, sources[0]))
             # A small model joins two facts wrongly, and the check finds all the words in them.
-            if (not fits or fits(sentence, sources[0])) and await self._holds(
-                sentence, sources[:1]
-            ):
+            if is_fit and await self._holds(sentence, sources[:1]):
                 passed[sentence] = sources[:1]
             else:
                 failed += sources
@@ -160,9 +165,27 @@ class Writer:
     ) -> list[str]:
         said = frozenset[str]().union(*map(terms_in, passed))
         unsaid = {f for f in quoted if share_in(self._shown[f].quote, said) < _REPEATS_FACT}
-        quotes = quoted_paragraphs(sorted(unsaid, key=order.index), self._shown)
+        for before, fact_id in reversed(list(pairwise(order))):
+            passage = self._shown[fact_id]
+            if (
+                fact_id in unsaid
+                and leaning(passage.quote)
+                and passage.follows(self._shown[before])
+            ):
+                unsaid.add(before)
+        runs = self._runs(sorted(unsaid, key=order.index))
+        quotes = [quote for run in runs for quote in quoted_paragraphs(run, self._shown)]
         prose = " ".join(cited(sentence, sources) for sentence, sources in passed.items())
         return [*filter(None, [prose]), *map(_set_off, quotes)]
+
+    def _runs(self, fact_ids: Sequence[str]) -> list[list[str]]:
+        """In one quote, the "It" of a later sentence would seem to mean the wrong thing."""
+        runs: list[list[str]] = []
+        for fact_id in fact_ids:
+            if not (runs and self._shown[fact_id].follows(self._shown[runs[-1][-1]])):
+                runs.append([])
+            runs[-1].append(fact_id)
+        return runs
 
 
 def cited(sentence: str, fact_ids: Sequence[str]) -> str:

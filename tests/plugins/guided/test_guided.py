@@ -68,6 +68,22 @@ def test_a_sentence_that_joins_two_facts_gives_way_to_both_quotes(bench, model):
     assert texts(bench, status) == [WHY_CLOSED, "The Wend Water Board owns the Harlow Dam."]
 
 
+def test_a_sentence_goes_with_the_failed_one_that_it_leans_on(bench, model):
+    said = "The Harlow Dam was closed in 2017. It was closed because of cracks in its spillway."
+    model.replies = {ANSWER: said, AGAIN: said}
+    assert texts(bench, run(bench)) == [WHY_CLOSED]
+
+
+def test_quotes_that_were_not_neighbours_stand_apart_and_keep_their_subject(bench, model):
+    text = "The Eel Weir was built of oak. It was rebuilt in 1950. Otters live there. "
+    text += "The Eel Weir was rebuilt again in 1990."
+    bench.client.ingest_bytes({"weir.txt": text.encode()}, corpus="weirs")
+    said = "The Eel Weir was rebuilt in 1950 and again in 1990 by kings and bishops of Wessex."
+    model.replies = {"Say what": said, AGAIN: said}
+    markdown = bench.document(run(bench, "Describe the Eel Weir", corpus="weirs")).markdown
+    assert "> The Eel Weir was built of oak. [1] It was rebuilt in 1950. [2]\n\n> The" in markdown
+
+
 def test_passages_that_the_model_turns_down_are_no_evidence(bench, model):
     model.replies = {"Yes or No": "No."}
     assert run(bench, "Who designed the Harlow Dam?").status == "no_evidence"

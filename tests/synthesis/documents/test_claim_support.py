@@ -178,6 +178,26 @@ def test_a_claim_may_draw_on_several_passages():
     assert verdict(claim, passages[0]).problems == ("€14m is not in the source",)
 
 
+@pytest.mark.parametrize(
+    ("claim", "text", "is_marked"),
+    [
+        ("Plan 9 shuts the old harbour.", "They adopted Plan 4, which shut the old harbour.", True),
+        ("Plan 4 closed the old harbour.", "The council's Plan 4 closed the old harbour.", False),
+        (
+            "Plan 9 notes that the harbour was closed.",
+            "Under Plan 4 the harbour was closed.",
+            False,
+        ),
+        ("Plan 9 closes the harbour.", "Unlike Plan 4, this plan closes the harbour.", False),
+        ("Plan 9 closes the harbour.", "The harbour is closed.", False),
+    ],
+)
+def test_a_title_does_not_get_the_credit_for_another_numbered_document(claim, text, is_marked):
+    found = ClaimChecker(load_settings()).check(claim, [Source(text, ("Plan 9: Harbours",))])
+    assert ("the source seems to say this of Plan 4, not Plan 9" in found.problems) == is_marked
+    assert found.support == "unsupported" or not is_marked
+
+
 def test_a_title_says_who_a_passage_is_about():
     claim, text = "In 1911 Marie Curie won the prize.", "She won the prize in 1911."
     assert (

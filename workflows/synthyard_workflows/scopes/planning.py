@@ -22,10 +22,11 @@ from synthyard_synthesis.workflows.resources import Resources
 from synthyard_workflows.scopes import shares
 from synthyard_workflows.scopes.findings import load_syntheses
 from synthyard_workflows.scopes.reading import distinct, fallback_scopes, listed_scopes
-from synthyard_workflows.steps.dispatcher import dispatch
+from synthyard_workflows.steps.dispatcher import dispatch, dispatch_with_no_model
 
 # The part of the job's cost and token limits that planning may use.
 _PART_OF_LIMITS = 0.2
+_TASK = "super_synthesizer"
 
 
 class Plan(BaseModel):
@@ -50,16 +51,18 @@ async def plan_scopes(job_id: JobId) -> Plan:
     if spec.scopes or (spec.syntheses and not spec.scope_count):
         wanted = list(dict.fromkeys(scope.strip() for scope in spec.scopes))
         return _within_budget(spec, spec.question, wanted, surveyed=0, gaps=[])
+    sections = _section_count(spec)
+    state = {"phase": "plan", "scope_count": spec.scope_count or sections}
+    state |= {"is_outline": True} if sections else {}
+    share = shares.survey_share(spec.exploration_budget, spec.scope_count or FEWEST_SCOPES)
     run = await dispatch(
-        here,
-        "super_synthesizer",
-        state={"phase": "plan", "scope_count": spec.scope_count or _section_count(spec)},
-        exploration_budget=shares.survey_share(
-            spec.exploration_budget, spec.scope_count or FEWEST_SCOPES
-        ),
-        part_of_limits=_PART_OF_LIMITS,
+        here, _TASK, state=state, exploration_budget=share, part_of_limits=_PART_OF_LIMITS
     )
     calls = await here.attempt.read(load_tool_calls, job_id, run.launch.name)
+    has_a_plan = any(map(run.output.get, ("scopes", "markdown", "no_evidence")))
+    if sections and not (has_a_plan or calls):
+        run = await dispatch_with_no_model(here, _TASK, state, share)
+        calls = await here.attempt.read(load_tool_calls, job_id, run.launch.name)
     surveyed = sum(call.explores for call in calls)
     answers = [
         f"\nAsked “{call.arguments['question']}”, the user said: {call.answer}"

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
+from synthyard_agents.antecedents import leaning
 from synthyard_agents.tools.length import count_words
 from synthyard_base.text.tokens import search_terms
-from synthyard_corpus.context import leans_back
 from synthyard_corpus.passage import Passage
 from synthyard_synthesis.documents.checked import without_claims
 from synthyard_synthesis.documents.content.layout import Block, Piece
@@ -16,8 +16,6 @@ from synthyard_synthesis.documents.exports.markdown import escape, write_blocks
 from synthyard_synthesis.documents.parsing import parse_blocks
 
 _SUBHEADING = 3
-# The most characters of white space between two paragraphs.
-_WIDEST_BREAK = 10
 _LEFT_OUT = Piece(runs=(), support="uncited")
 
 
@@ -59,7 +57,7 @@ class Section:
         for block in self.blocks:
             pieces: list[Piece] = []
             for piece in block.pieces:
-                is_orphan = pieces[-1:] == [_LEFT_OUT] and leans_back(piece.text)
+                is_orphan = pieces[-1:] == [_LEFT_OUT] and leaning(piece.text)
                 is_claim = bool(piece.fact_ids) and block.kind not in ("heading", "header")
                 pieces.append(
                     _LEFT_OUT if is_orphan or (is_claim and is_unwanted(piece)) else piece
@@ -102,14 +100,9 @@ def without_loose_ends(section: Section, shown: Mapping[str, Passage]) -> Sectio
         if last.fact_ids and last.text.endswith((":", "：")) and not leads_to_a_list:
             next_ids = after.pieces[0].fact_ids if after else []
             own, following = shown.get(last.fact_ids[-1]), map(shown.get, next_ids)
-            if own and not any(each and _comes_next(own, each) for each in following):
+            if own and not any(each and each.follows(own) for each in following):
                 loose.add(last)
     return section.without(loose.__contains__)
-
-
-def _comes_next(one: Passage, other: Passage) -> bool:
-    gap = (other.start or 0) - (one.end or 0)
-    return one.document_id == other.document_id and 0 <= gap <= _WIDEST_BREAK
 
 
 def within_words(sections: Sequence[Section], most: int) -> list[Section]:
@@ -135,7 +128,7 @@ def wording(piece: Piece) -> str:
 
 def _opening(block: Block) -> Piece | None:
     first, *rest = block.pieces
-    stands_alone = not any(leans_back(piece.text) for piece in (first, *rest[:1]))
+    stands_alone = not any(leaning(piece.text) for piece in (first, *rest[:1]))
     return first if block.kind == "paragraph" and first.fact_ids and stands_alone else None
 
 

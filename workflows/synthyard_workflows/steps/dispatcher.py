@@ -110,12 +110,12 @@ async def dispatch(
 
 
 async def dispatch_with_no_model(
-    here: Resources, task_name: str, state: Mapping[str, Any]
+    here: Resources, task_name: str, state: Mapping[str, Any], exploration_budget: int = 0
 ) -> AgentRun:
-    """Run the provider that quotes, whichever is the job's. It can't search, and costs nothing."""
+    """Run the provider that quotes, after the job's own. The two share the exploration budget."""
     provider = here.registry.get_agentic_task_provider(task_name, NO_MODEL_PROVIDER)
     launches = await here.attempt.read(load_launches, here.job.id)
-    return await _run(here, None, state, 0, 1.0, provider, launches)
+    return await _run(here, None, state, exploration_budget, 1.0, provider, launches)
 
 
 async def _run(

@@ -10,6 +10,7 @@ from synthyard_base.errors import InputError
 from synthyard_base.settings import Settings
 from synthyard_synthesis.documents.content.verdict import Verdict
 from synthyard_synthesis.documents.support.arithmetic import OPERATION_WORDS
+from synthyard_synthesis.documents.support.attribution import attribution_problems
 from synthyard_synthesis.documents.support.conflicts import Findings, apply_rules, respelled
 from synthyard_synthesis.documents.support.copies import is_copied
 from synthyard_synthesis.documents.support.coverage import Coverage, coverage, least_coverage
@@ -66,6 +67,7 @@ class ClaimChecker:
         found = apply_rules(claim, texts)
         if found.conflicts:
             return self._unsupported(covered.score, found.conflicts, is_final=True)
+        found.oversights.extend(attribution_problems(claim, sources))
         candidates = premises(claim, sources)
         if obstacle := self.meaning.obstacle(claim, *candidates[-1:]):
             return self._without_model(claim, texts, covered, found, obstacle)
