@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from synthyard_agents.tools.length import count_words, within_words
     from synthyard_agents.tools.toolbox import Toolbox, ToolResult
     from synthyard_agents.whole_corpus.answer import whole_corpus_answer
+    from synthyard_agents.whole_corpus.introductions import states_aim, summary_in
     from synthyard_agents.whole_corpus.overview import Group, overview_of
     from synthyard_agents.whole_corpus.requests import Tally, asks_for_overview, tally_of
     from synthyard_base.text.sentences import split_sentences
@@ -92,6 +93,7 @@ else:
             "synthyard_agents.tools.length": ["count_words", "within_words"],
             "synthyard_agents.tools.toolbox": ["ToolResult", "Toolbox"],
             "synthyard_agents.whole_corpus.answer": ["whole_corpus_answer"],
+            "synthyard_agents.whole_corpus.introductions": ["states_aim", "summary_in"],
             "synthyard_agents.whole_corpus.overview": ["Group", "overview_of"],
             "synthyard_agents.whole_corpus.requests": ["Tally", "asks_for_overview", "tally_of"],
             "synthyard_base.text.sentences": ["split_sentences"],
@@ -177,6 +179,8 @@ __all__ = [
     "split_scoped_question",
     "split_sentences",
     "stand_alone",
+    "states_aim",
+    "summary_in",
     "support_of",
     "tally_of",
     "terms_in",

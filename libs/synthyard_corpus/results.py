@@ -85,6 +85,8 @@ class Excerpt:
     """For an excerpt reached along the graph: the fact of an earlier one that leads to it."""
     is_reference: bool = False
     """Whether its facts are entries of a reference list, and so state no finding."""
+    is_boilerplate: bool = False
+    """Whether it is thanks or a copyright notice, and the query asks for neither."""
 
 
 @dataclass(frozen=True)

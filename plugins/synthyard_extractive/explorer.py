@@ -77,15 +77,13 @@ class Explorer:
                 view = view.narrowed(documents=sorted(visible))
             if asks_for_overview(query):
                 return _openings(view, show)
-            excerpts = view.search_excerpts(query, limit=depth)
+            excerpts = _excerpts(view, query, depth)
             if not asks_for_references(query):
                 excerpts = [each for each in excerpts if not each.is_reference]
             ranked = zip(excerpts, _strengths(excerpts), strict=True)
             finds = [_find(view, show, excerpt, strength) for excerpt, strength in ranked]
             for document_id in numbered_documents(view, query):
-                own = view.narrowed(documents=[document_id]).search_excerpts(
-                    query, limit=_NAMED_DEPTH
-                )
+                own = _excerpts(view.narrowed(documents=[document_id]), query, _NAMED_DEPTH)
                 finds += [_find(view, show, each, _WHOLE_QUESTION * each.score) for each in own]
                 excerpts = [*own, *excerpts]
             defining = introduction(view, show, query, excerpts)
@@ -143,6 +141,10 @@ class Explorer:
         if finds is None and needed_for and self.context.corpus:
             self.unasked.append(needed_for)
         return finds or []
+
+
+def _excerpts(view: CorpusView, query: str, depth: int) -> list[Excerpt]:
+    return [each for each in view.search_excerpts(query, limit=depth) if not each.is_boilerplate]
 
 
 def _openings(view: CorpusView, show: Show) -> list[Find]:

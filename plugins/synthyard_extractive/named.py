@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 import regex
 
-from synthyard_agents import CorpusView, Excerpt, Passage, names_in, terms_in
+from synthyard_agents import CorpusView, Excerpt, Passage, names_in, summary_in, terms_in
 from synthyard_extractive.finds import Find, file_label, label_of
 from synthyard_extractive.forms import term_to_define
-from synthyard_extractive.paragraphs import states_aim
 from synthyard_extractive.prose import count_words
 
 Show = Callable[[Iterable[Passage]], list[str]]
@@ -17,7 +16,6 @@ Show = Callable[[Iterable[Passage]], list[str]]
 _HEADER_FACTS, _FIRST_FACTS, _INTRODUCING_FACTS = 12, 30, 3
 _HEADER_STRENGTH = 0.9
 _SHORTEST_SENTENCE = 5
-_SUMMARY = regex.compile(r"(?i)\b(?:abstract|summary)$")
 _SENTENCE = regex.compile(r"(?s)(?![\w -]{2,20}: ).+[.!]\W*")
 
 
@@ -56,21 +54,13 @@ def introduction(
         titles = regex.split(r"(?<=\d) [-–—] ", regex.split(r": | \(", first.title)[0])
         if is_its_file or name in map(_letters, titles):
             facts = view.get_document_facts(first.document_id, limit=_FIRST_FACTS).items
-            prose = [each for each in facts if _is_sentence(each.quote)]
-            summary = [each for each in prose if _SUMMARY.search(each.heading or "")]
-            prose = _from_its_aim(summary) if summary else prose[:_INTRODUCING_FACTS]
+            summary = summary_in(facts)
+            prose = summary or [f for f in facts if _is_sentence(f.quote)][:_INTRODUCING_FACTS]
             prose = [each for each in prose if each.heading == prose[0].heading]
             is_named = any(name in _letters(each.quote) for each in prose)
             if prose and (is_its_file or summary or is_named):
                 return [Find(fact_ids=show(prose), strength=1.0, defines=term)]
     return []
-
-
-def _from_its_aim(summary: Sequence[Passage]) -> list[Passage]:
-    """An abstract may give much background before it says what the document itself does."""
-    aim = next((at for at, each in enumerate(summary) if states_aim(each.quote)), 0)
-    start = aim if aim >= _INTRODUCING_FACTS else 0
-    return list(summary[start : start + _INTRODUCING_FACTS])
 
 
 def _is_sentence(text: str) -> bool:

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
-from synthyard_agents import CorpusView, Passage, leaning
+from synthyard_agents import CorpusView, Passage, leaning, states_aim
 from synthyard_extractive.finds import Find, section_of
 from synthyard_extractive.prose import announces, count_words, readability
 
@@ -28,10 +28,6 @@ _SETS_ASIDE = re.compile(
     r"(?:^|/ )(?:(?:rejected|abandoned|discarded)\b|(?:\w+ )?alternatives\b"
     r"|(?:alternat\w+|other|deferred) (?:approach|proposal|idea|option|solution))",
     re.IGNORECASE,
-)
-_STATES_ITS_AIM = re.compile(
-    r"(?:This \w+|We|In this \w+,? we) (?:\w+ly )?(?:propos|describ|introduc|add|defin|specif"
-    r"|present|aim|outlin|explain|giv|review|report)\w*\b"
 )
 
 
@@ -80,11 +76,6 @@ def in_force(corpus: CorpusView | None, paragraphs: Iterable[Paragraph]) -> list
         if not (corpus and each.first.corpus == corpus.snapshot.corpus)
         or each.first.heading not in doubtful_headings(each.first.document_id)
     ]
-
-
-def states_aim(sentence: str) -> bool:
-    """Such as "This proposal adds…", with which a document says what it is for."""
-    return bool(_STATES_ITS_AIM.match(sentence))
 
 
 def can_open(sentence: str) -> bool:

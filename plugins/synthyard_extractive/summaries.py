@@ -15,10 +15,11 @@ from synthyard_agents import (
     leaning,
     quoted_paragraphs,
     split_sentences,
+    states_aim,
     terms_in,
 )
 from synthyard_extractive.finds import Weights, coverage
-from synthyard_extractive.paragraphs import can_open, states_aim
+from synthyard_extractive.paragraphs import can_open
 from synthyard_extractive.prose import is_vague
 from synthyard_extractive.standing import is_set_aside
 

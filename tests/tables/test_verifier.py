@@ -35,7 +35,6 @@ def models():
             None,
         ),
         ("Your car may stand in the yard for $35 a month.", "parking fee", "$35 a month"),
-        ("a: What are the files named?",),
     ],
 )
 def test_an_answer_is_told_from_a_look_alike(models, quote, column, expected):

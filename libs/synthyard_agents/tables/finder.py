@@ -92,14 +92,15 @@ class CellFinder:
         if not (can_tell and self._answers and self._verifier):
             return said
         own = self.find_all(document, [column])[column.name]
-        if said is None or (own and _outranks(own, said)):
+        # The verifier would confirm any true sentence, and a quoted one is safer.
+        if said is None or len(said.text.split()) > _MOST_WORDS:
             return own
-        # The verifier would confirm a true sentence that only comes near the question.
-        is_wordy = len(said.text.split()) > _MOST_WORDS and expected_by(column) not in _SENTENCES
+        if own and (expected_by(column) in _SENTENCES or _outranks(own, said)):
+            return own
         lines = (each.in_full for each in document.statements if each.passage in said.passages)
         text, question = " ".join(lines), as_question(column)
         least = _CONFIRMED_BY_BOTH if own and own.passages == said.passages else _CONFIRMED
-        if is_wordy or not text or self._verifier.score(text, question, said.text) < least:
+        if not text or self._verifier.score(text, question, said.text) < least:
             return own
         return said
 

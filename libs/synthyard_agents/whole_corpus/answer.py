@@ -13,6 +13,7 @@ from synthyard_agents.names import terms_in
 from synthyard_agents.quoting import escape_markdown
 from synthyard_agents.tools.length import count_words, within_words
 from synthyard_agents.whole_corpus.census import Census, Request, take_census
+from synthyard_agents.whole_corpus.introductions import introductions, write_introductions
 from synthyard_agents.whole_corpus.listing import all_documents, kinds_of, short_title
 from synthyard_agents.whole_corpus.overview import Show, write_overview
 from synthyard_agents.whole_corpus.reading import census_by_reading, needs_reading
@@ -37,7 +38,7 @@ _THEM = re.compile(r"(?i).*\b(?:these|this|the|our|all) (\w+)(?: about| cover| s
 async def whole_corpus_answer(
     context: AgentContext, question: str, max_words: int | None = None
 ) -> dict[str, Any] | None:
-    """An agent's raw output for an overview, a count of the documents or a list of them.
+    """An agent's raw output for an overview of the documents, or a count, list or choice of them.
 
     None for any other question, and for a job with outside sources. It costs one look-up.
     """
@@ -54,6 +55,8 @@ async def whole_corpus_answer(
             return await _looked_up(context, question, partial(_counted, read, request, max_words))
     if await asyncio.to_thread(_wants_overview, question, view):
         return await _looked_up(context, question, partial(_overview, max_words))
+    if found := await asyncio.to_thread(introductions, question.strip(), view):
+        return await _looked_up(context, question, partial(write_introductions, found, max_words))
     return None
 
 

@@ -55,7 +55,7 @@ class Query:
     def __init__(
         self, text: str, index: Index, meaning: QueryVector | None, phrases: Phrases, depth: int
     ) -> None:
-        self.index, self.meaning, self.phrases = index, meaning, phrases
+        self.text, self.index, self.meaning, self.phrases = text, index, meaning, phrases
         words = [word for _, word in split_words(text)][:_MOST_TERMS]
         sequence = [term for word in words for term in word.terms][:_MOST_TERMS]
         self.terms = distinct(np.array(sequence, np.uint32))

@@ -24,6 +24,19 @@ _ASKING = (
 _SHORTEST_TITLE = 5
 _CANDIDATES = 5
 _YEAR = re.compile(r"\b(1[6-9]|20)\d\d\b")
+_BOILERPLATE = re.compile(
+    r"(?:^|[/\d.] )(?:acknowledge?ments?|copyright(?: notice)?)$", re.IGNORECASE
+)
+_ASKS_FOR_BOILERPLATE = re.compile(
+    r"\b(?:who|fund|grant|pay|paid|support|sponsor|thank|acknowledg|contribut|help|review|credit"
+    r"|copy|licen|reus|permi|rights?\b|public domain)",
+    re.IGNORECASE,
+)
+
+
+def is_boilerplate(heading: str | None, query: str) -> bool:
+    """Thanks and notices are short, so their document's title alone makes them a good match."""
+    return bool(_BOILERPLATE.search(heading or "")) and not _ASKS_FOR_BOILERPLATE.search(query)
 
 
 class References:

@@ -8,6 +8,7 @@ from synthyard_corpus.index.arrays import Floats, Ints, firsts_of, items_of, run
 from synthyard_corpus.results import Excerpt, Hit
 from synthyard_corpus.search.query import Query
 from synthyard_corpus.search.ranking import rank_excerpts
+from synthyard_corpus.search.references import is_boilerplate
 from synthyard_corpus.search.stored_passages import Passages
 
 # What a fact keeps of its excerpt's score when it holds nothing of the query.
@@ -77,6 +78,10 @@ class Search:
                 coverage=float(coverages[at]),
                 via=self._passages.of([lead])[0] if (lead := self._lead(excerpt)) else None,
                 is_reference=bool(self._index.is_reference[excerpt]),
+                is_boilerplate=any(
+                    is_boilerplate(each.heading, query.text)
+                    for each in passages[bounds[at] : bounds[at + 1]][:1]
+                ),
             )
             for at, excerpt in enumerate(excerpts.tolist())
         ]

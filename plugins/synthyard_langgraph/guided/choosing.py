@@ -26,7 +26,6 @@ _NO_ANSWER = -5.0
 _CLEAR_LEAD = 5.0
 _MOST_REFUSALS = 2
 _MOST_TOGETHER, _OPENINGS = 3, 3
-_APPARATUS = regex.compile(r"(?i)acknowledg|copyright|endorsements|(?:resources|funding)$")
 # A whole sentence, and so no field, line of code or item of a list.
 _PROSE = regex.compile(r"(?s)[\p{Lu}\p{Lo}\"“(].{15,}\p{Sentence_Terminal}[\"”')]*")
 
@@ -76,10 +75,8 @@ class Chooser:
         }
         chosen: list[Assignment] = []
         for find in finds:
-            first = find["fact_ids"][0]
             prose = [each for each in find["fact_ids"] if _PROSE.fullmatch(shown[each].quote)]
-            is_wanted = find in openings or first in on_subject
-            is_wanted &= not _APPARATUS.search(shown[first].heading or "")
+            is_wanted = find in openings or find["fact_ids"][0] in on_subject
             if prose and is_wanted and await self._helps(question, [find], _MAY_HELP, asks=False):
                 chosen.append(assignment(question, [{**find, "fact_ids": prose}]))
         return self._in_reading_order(chosen[:most])

@@ -155,7 +155,7 @@ class Finder:
             return [
                 _find(show(each.facts), show([each.via])[0] if each.via else None)
                 for each in view.search_excerpts(query, limit=depth)
-                if each.facts and not each.is_reference
+                if each.facts and not (each.is_reference or each.is_boilerplate)
             ]
 
         return await self._lookups.read_corpus("search_facts", {"query": query}, read)

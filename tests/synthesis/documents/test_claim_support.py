@@ -198,6 +198,13 @@ def test_a_title_does_not_get_the_credit_for_another_numbered_document(claim, te
     assert found.support == "unsupported" or not is_marked
 
 
+def test_what_an_earlier_draft_said_is_not_what_the_document_says():
+    text = "A previous version of the plan closed the harbour."
+    problem = "the source says this only of the previous version"
+    assert problem in verdict("The plan closed the harbour.", text).problems
+    assert problem not in verdict("At first the plan closed the harbour.", text).problems
+
+
 def test_a_title_says_who_a_passage_is_about():
     claim, text = "In 1911 Marie Curie won the prize.", "She won the prize in 1911."
     assert (

@@ -1,4 +1,4 @@
-"""A claim that credits a numbered document with what its passage says of another."""
+"""A claim that credits a document with what its passage says of another, or of an old draft."""
 
 from __future__ import annotations
 
@@ -15,9 +15,26 @@ _ONLY_TELLS = re.compile(
     r"(?:\b(?:[Aa]ccording to|In|[Pp]er) $)|^ (?:\w+ )?(?:sa(?:ys|id)|(?:not|stat|observ|argu"
     r"|describ|acknowledg)e[sd]|(?:explain|mention|report|recall|point)(?:s|ed))\b"
 )
+_OF_A_DRAFT = re.compile(
+    r"(?:In )?(?:An? |The )?((?:previous|earlier|early|original|initial|prior|older)"
+    r" (?:version|draft|edition)s?)\b",
+    re.IGNORECASE,
+)
+_LOOKS_BACK = re.compile(
+    r"\b(?:previous|earl[iy]|original|initial|prior|old|former|first|once|version|draft|edition"
+    r"|used to)",
+    re.IGNORECASE,
+)
 
 
 def attribution_problems(claim: str, sources: Sequence[Source]) -> Iterator[str]:
+    drafts = [_OF_A_DRAFT.match(source.text) for source in sources]
+    if drafts[0] and all(drafts) and not _LOOKS_BACK.search(claim):
+        yield f"the source says this only of the {drafts[0][1].lower()}"
+    yield from _of_another_number(claim, sources)
+
+
+def _of_another_number(claim: str, sources: Sequence[Source]) -> Iterator[str]:
     """The title has the claim's number, so the rules for figures find nothing wrong."""
     text = " ".join(f"{source.context} {source.text}" for source in sources)
     in_text, in_claim = _NUMBERED.findall(text), _NUMBERED.findall(claim)
