@@ -12,6 +12,7 @@ from synthyard import JobSpec
 from synthyard.testing.standin import Reply
 from synthyard.testing.standin.scripts import question_of
 from synthyard_workflows.scopes.reading import fallback_scopes
+from synthyard_workflows.scopes.report import _assembled
 from synthyard_workflows.scopes.sections import (
     Section,
     within_words,
@@ -149,6 +150,13 @@ def test_a_shared_passage_stays_where_it_fits_and_takes_along_what_leans_on_it()
     salmon = Section.of("Salmon", "The dam cost much. [f1] It is old. [f2] Salmon swim. [f3]")
     kept = without_repeats([salmon, Section.of("Cost", "The dam cost much. [f1]")], shown)
     assert [each.body for each in kept] == ["Salmon swim. [f3]", "The dam cost much. [f1]"]
+
+
+def test_a_section_does_not_reword_what_the_summary_quotes():
+    shown = facts("The dam cost much.", "Salmon swim.")
+    summary = Section.of("Summary", "- **The dam.** The dam cost much. [f1]")
+    section = Section.of("Dam", "The dam was dear. [f1]\n\nSalmon swim. [f2]")
+    assert _assembled(summary, [section], shown, 100).endswith("## Dam\n\nSalmon swim. [f2]")
 
 
 def test_a_long_section_gets_the_words_that_a_short_one_leaves():

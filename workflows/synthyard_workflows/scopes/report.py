@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from synthyard.workflow import step
 from synthyard_base.store.schema import storable
+from synthyard_corpus.passage import Passage
 from synthyard_durable.jobs.record import JobId
+from synthyard_synthesis.documents.content.layout import Piece
 from synthyard_synthesis.documents.parsing import without_marks
 from synthyard_synthesis.jobs.pinning import NO_MODEL_PROVIDER
 from synthyard_synthesis.launches.states import Finding, title_for
@@ -60,7 +62,7 @@ async def write_report(question: str, children: list[JobId], missing_scopes: lis
     summary = summary if summary.cited else replace(openings(fitted), heading=_SUMMARY)
     draft = Draft(
         title=storable(str(run.output.get("title") or "").strip() or title_for(question)),
-        markdown=_assembled(within_words([summary], summary_words)[0], sections, max_words),
+        markdown=_assembled(within_words([summary], summary_words)[0], sections, shown, max_words),
         gaps=[*run.all_gaps, *(f"“{each}” added nothing to the others." for each in repeating)],
         partial_reasons=[*map(str, run.output.get("partial_reasons") or ()), *run.partial_reasons],
         launch_name=run.launch.name,
@@ -81,10 +83,23 @@ def _headings(findings: Sequence[Finding], given: Sequence[str]) -> list[str]:
     ]
 
 
-def _assembled(summary: Section, sections: Sequence[Section], max_words: int) -> str:
+def _assembled(
+    summary: Section, sections: Sequence[Section], shown: Mapping[str, Passage], max_words: int
+) -> str:
     """A sentence that the summary quotes leaves its section, unless it is all that is there."""
     summarised = set(map(wording, summary.cited))
-    rests = [section.without(lambda piece: wording(piece) in summarised) for section in sections]
+    quoted = {
+        fact_id
+        for piece in summary.cited
+        for fact_id in piece.fact_ids
+        if fact_id in shown and shown[fact_id].quote.split() == piece.text.split()
+    }
+
+    def is_repeat(piece: Piece) -> bool:
+        is_reworded = len(piece.cells) == 1 and quoted.issuperset(piece.fact_ids)
+        return is_reworded or wording(piece) in summarised
+
+    rests = [section.without(is_repeat) for section in sections]
     kept = [rest if rest.cited else whole for rest, whole in zip(rests, sections, strict=True)]
     in_sections = {wording(piece) for section in kept for piece in section.cited}
     summary = summary.without(lambda piece: wording(piece) in in_sections)
