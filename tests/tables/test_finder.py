@@ -70,8 +70,9 @@ def test_a_documents_own_fields_answer_only_what_they_mean(column, expected):
 
 
 def test_a_list_of_references_answers_nothing():
-    assert value(document("The rent is $900.", heading="7. References"), "rent") is None
-    assert value(document("The rent is $900.", heading="7. Terms"), "rent") == "$900"
+    entry, clause = "[1] Why the rent is $900 (2019).", "With two referees, the rent is $900."
+    assert value(document(entry, heading="7. References"), "rent") is None
+    assert value(document(clause, heading="7. References"), "rent") == "$900"
 
 
 def test_the_same_doubtful_words_count_for_less_in_a_long_document():

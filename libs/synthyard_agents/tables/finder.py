@@ -93,7 +93,7 @@ class CellFinder:
             return said
         own = self.find_all(document, [column])[column.name]
         # The verifier would confirm any true sentence, and a quoted one is safer.
-        if said is None or len(said.text.split()) > _MOST_WORDS:
+        if said is None or max(len(each.split()) for each in said.text.split(";")) > _MOST_WORDS:
             return own
         if own and (expected_by(column) in _SENTENCES or _outranks(own, said)):
             return own

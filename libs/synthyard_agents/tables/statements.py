@@ -26,7 +26,8 @@ _OF_THE_DOCUMENT = re.compile(
 _VALUE_HEADING = re.compile(
     r"(?:details?|values?|answer|description|amount|terms?)$", re.IGNORECASE
 )
-# What stands there is about other works.
+# An entry of a reference list is about another work. A lease's "References" are not such a list.
+_CITES = re.compile(r"^\[\d+\]|://|\bet al\b|\b(?:19|20)\d\d[a-z]?[).;,]")
 _SOURCES = re.compile(r"[\d. ]*(?:references|bibliography|works cited)", re.IGNORECASE)
 _MOST_LABEL_WORDS = 6
 _MOST_VALUE_WORDS = 14
@@ -83,7 +84,7 @@ def statements_of(passages: Sequence[Passage]) -> list[Statement]:
         if position > reach or text != passage.quote:
             plain_heading = ""
         heading = plain_heading or (passage.heading or "").rpartition(" / ")[2]
-        if _SOURCES.fullmatch(heading):
+        if _SOURCES.fullmatch(heading) and _CITES.search(text):
             continue
         lines = list(_labelled(text)) or [(_NUMBERING.sub("", heading), text, False)]
         statements += [Statement(passage, position, *line) for line in lines]
