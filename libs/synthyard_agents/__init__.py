@@ -17,7 +17,12 @@ if TYPE_CHECKING:
     from synthyard_agents.lookups import Lookups
     from synthyard_agents.names import is_mentioned, names_in, terms_in
     from synthyard_agents.provider import LangGraphProvider
-    from synthyard_agents.quoting import cited_fact_ids, escape_markdown, quoted_paragraphs
+    from synthyard_agents.quoting import (
+        cited_fact_ids,
+        escape_markdown,
+        neighbours_among,
+        quoted_paragraphs,
+    )
     from synthyard_agents.relevance import RelevanceModel
     from synthyard_agents.salvage import joined_findings
     from synthyard_agents.super_synthesizer import SuperSynthesizerAgent
@@ -75,7 +80,12 @@ else:
             "synthyard_agents.lookups": ["Lookups"],
             "synthyard_agents.names": ["is_mentioned", "names_in", "terms_in"],
             "synthyard_agents.provider": ["LangGraphProvider"],
-            "synthyard_agents.quoting": ["cited_fact_ids", "escape_markdown", "quoted_paragraphs"],
+            "synthyard_agents.quoting": [
+                "cited_fact_ids",
+                "escape_markdown",
+                "neighbours_among",
+                "quoted_paragraphs",
+            ],
             "synthyard_agents.relevance": ["RelevanceModel"],
             "synthyard_agents.salvage": ["joined_findings"],
             "synthyard_agents.super_synthesizer": ["SuperSynthesizerAgent"],
@@ -171,6 +181,7 @@ __all__ = [
     "joined_findings",
     "leaning",
     "names_in",
+    "neighbours_among",
     "overview_of",
     "quoted_paragraphs",
     "record_computed",

@@ -50,6 +50,16 @@ def quoted_paragraphs(fact_ids: Iterable[str], shown: Mapping[str, Passage]) -> 
     return paragraphs
 
 
+def neighbours_among(fact_ids: Iterable[str], shown: Mapping[str, Passage]) -> list[list[str]]:
+    """The facts in runs that each stand together in their document, and so can be one quote."""
+    runs: list[list[str]] = []
+    for fact_id in fact_ids:
+        if not (runs and shown[fact_id].follows(shown[runs[-1][-1]])):
+            runs.append([])
+        runs[-1].append(fact_id)
+    return runs
+
+
 def cited_fact_ids(markdown: str) -> list[str]:
     """The ids that a draft or a finding cites, in its order."""
     pieces = (piece for block in parse_blocks(markdown) for piece in block.pieces)

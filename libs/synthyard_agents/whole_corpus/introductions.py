@@ -12,7 +12,12 @@ from typing import TYPE_CHECKING, Any
 import regex
 
 from synthyard_agents.names import terms_in
-from synthyard_agents.quoting import escape_markdown, quoted_paragraphs
+from synthyard_agents.quoting import (
+    cited_fact_ids,
+    escape_markdown,
+    neighbours_among,
+    quoted_paragraphs,
+)
 from synthyard_agents.tools.length import count_words, within_words
 from synthyard_corpus.passage import Passage
 from synthyard_synthesis.documents.content.computed import computed_passage
@@ -66,20 +71,19 @@ def summary_in(facts: Sequence[Passage]) -> list[Passage]:
 def introductions(question: str, view: CorpusView) -> list[list[Passage]]:
     """What each document that it asks about says of itself, if it asks so. It blocks."""
     if asked := _COMPARE.fullmatch(question):
-        sides = [_titled(name, view, is_whole=True) for name in asked.captures("name")]
+        sides = [_titled(name, view) for name in asked.captures("name")]
         firsts = [side[0] for side in sides if len(side) == 1]
         found = [_summary(each, view) for each in firsts]
         return found if len({each.document_id for each in firsts}) == 2 and all(found) else []
     if asked := _WHAT.fullmatch(question):
-        found = [_summary(each, view) for each in _titled(asked["name"], view, is_whole=True)]
+        found = [_summary(each, view) for each in _titled(asked["name"], view)]
         return found if len(found) == 1 and all(found) else []
     if asked := _WHY.fullmatch(question):
-        firsts = _titled(asked["name"], view, is_whole=True)
+        firsts = _titled(asked["name"], view)
         reasons = _reasons(firsts[0], view) if len(firsts) == 1 else []
         return [[*_summary(firsts[0], view), *reasons]] if reasons else []
     if asked := _WHICH.fullmatch(question):
-        kind, name = terms_in(asked["kind"]), asked["name"]
-        firsts = _titled(name, view, is_whole=True) or _titled(name, view, is_whole=False)
+        kind, firsts = terms_in(asked["kind"]), _titled(asked["name"], view, or_partly=True)
         found = [_summary(each, view) for each in firsts if kind <= _KINDS | terms_in(each.title)]
         return found if len(found) <= _MOST_DOCUMENTS and all(found) else []
     return []
@@ -91,37 +95,36 @@ def write_introductions(
     """Each document gets an equal share of the words."""
     share = max_words and max(max_words // len(found), 1)
     parts = [within_words("\n\n".join(_blocks(each, view, show)), share) for each in found]
-    return {"markdown": "\n\n".join(parts)} if all("[f" in each for each in parts) else None
+    return {"markdown": "\n\n".join(parts)} if all(map(cited_fact_ids, parts)) else None
 
 
 def _blocks(passages: Sequence[Passage], view: CorpusView, show: Show) -> Iterator[str]:
-    first, runs = passages[0], list[list[Passage]]()
-    yield f"## {escape_markdown(first.title)}"
-    for each in passages:
-        if not (runs and each.follows(runs[-1][-1])):
-            runs.append([])
-        runs[-1].append(each)
-    # A reader must know that a proposal was rejected.
-    if isinstance(
-        status := view.get_fields([first.document_id])[first.document_id].get("status"), str
-    ):
-        stated = f"“{' '.join(first.title.split())}” has the status “{status}”."
-        runs.append(
-            [computed_passage(stated, f"read from the field “status” of {first.document_id}")]
-        )
-    for run in runs:
-        yield from quoted_paragraphs(ids := show(run), dict(zip(ids, run, strict=True)))
+    yield f"## {escape_markdown(passages[0].title)}"
+    for own in (passages, _status(passages[0], view)):
+        shown = dict(zip(show(own), own, strict=True))
+        for run in neighbours_among(shown, shown):
+            yield from quoted_paragraphs(run, shown)
 
 
-def _titled(name: str, view: CorpusView, *, is_whole: bool) -> list[Passage]:
-    """A fact of each document whose title has the name or, if `is_whole`, has it as one part."""
-    wanted, found = terms_in(name), {}
-    for excerpt in view.search_excerpts(name, limit=_SEARCHED) if wanted else ():
-        for fact in excerpt.facts[:1]:
-            parts = map(terms_in, [fact.title, *_NAME_PARTS.split(fact.title)])
-            if wanted in parts or (not is_whole and wanted <= terms_in(fact.title)):
-                found[fact.document_id] = fact
-    return list(found.values())
+def _status(fact: Passage, view: CorpusView) -> list[Passage]:
+    """A reader must know that a proposal was rejected."""
+    status = view.get_fields([fact.document_id])[fact.document_id].get("status")
+    if not isinstance(status, str):
+        return []
+    stated = f"“{' '.join(fact.title.split())}” has the status “{status}”."
+    return [computed_passage(stated, f"read from the field “status” of {fact.document_id}")]
+
+
+def _titled(name: str, view: CorpusView, *, or_partly: bool = False) -> list[Passage]:
+    """A fact of each document whose title, or one part of it, is the name.
+
+    If there is none and `or_partly`, it is enough that the title has the name's words.
+    """
+    wanted = terms_in(name)
+    excerpts = view.search_excerpts(name, limit=_SEARCHED) if wanted else []
+    facts = {fact.document_id: fact for each in excerpts for fact in each.facts[:1]}.values()
+    named = [f for f in facts if wanted in map(terms_in, [f.title, *_NAME_PARTS.split(f.title)])]
+    return named or [f for f in facts if or_partly and wanted <= terms_in(f.title)]
 
 
 def _summary(fact: Passage, view: CorpusView) -> list[Passage]:

@@ -12,6 +12,7 @@ from synthyard_agents import (
     count_words,
     escape_markdown,
     leaning,
+    neighbours_among,
     quoted_paragraphs,
     support_of,
     terms_in,
@@ -84,7 +85,7 @@ class Writer:
         openers = [each for each in fact_ids if not leaning(self._shown[each].quote)]
         if not (best := await self._finder.best_facts(task["question"], openers)):
             return []
-        run = self._runs(fact_ids[fact_ids.index(best[0]) :])[0]
+        run = neighbours_among(fact_ids[fact_ids.index(best[0]) :], self._shown)[0]
         return self._joined({}, run[:_MOST_SOURCES], fact_ids)
 
     def heading(self, task: Assignment) -> str:
@@ -173,19 +174,11 @@ class Writer:
                 and passage.follows(self._shown[before])
             ):
                 unsaid.add(before)
-        runs = self._runs(sorted(unsaid, key=order.index))
+        # In one quote, the "It" of a later sentence would seem to mean the wrong thing.
+        runs = neighbours_among(sorted(unsaid, key=order.index), self._shown)
         quotes = [quote for run in runs for quote in quoted_paragraphs(run, self._shown)]
         prose = " ".join(cited(sentence, sources) for sentence, sources in passed.items())
         return [*filter(None, [prose]), *map(_set_off, quotes)]
-
-    def _runs(self, fact_ids: Sequence[str]) -> list[list[str]]:
-        """In one quote, the "It" of a later sentence would seem to mean the wrong thing."""
-        runs: list[list[str]] = []
-        for fact_id in fact_ids:
-            if not (runs and self._shown[fact_id].follows(self._shown[runs[-1][-1]])):
-                runs.append([])
-            runs[-1].append(fact_id)
-        return runs
 
 
 def cited(sentence: str, fact_ids: Sequence[str]) -> str:
